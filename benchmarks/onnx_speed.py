@@ -13,7 +13,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 import olddog
 from olddog.cli import main as command
@@ -22,6 +21,7 @@ from olddog.inlining.implant_to_walk import implant_to_walk
 from olddog.llm import converted_model
 from olddog.llm.checkpoint import Checkpoint
 from olddog.llm.tokenizer import Tokenizer
+from olddog_sim.onnx_core.runtime import onnxruntime
 from olddog_sim.onnx_core.tracing import open_session
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -4,7 +4,10 @@ olddog graft HuggingFaceTB/SmolLM2-135M-Instruct -i zebes -o grafted/zebes.onnx
 python examples/grafted_decode.py grafted/zebes.onnx grafted/tokenizer.json
 """
 
+import os
 import sys
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or onnxruntime reports to its makers
 
 import numpy as np
 import onnxruntime

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 from olddog.cli import main
@@ -13,6 +12,7 @@ from olddog.inlining.cell import Cell
 from olddog.inlining.grafting import check_host, graft
 from olddog.socket import mounts_of
 from olddog_hw.settings import Settings
+from olddog_sim.onnx_core.runtime import onnxruntime
 from olddog_sim.onnx_core.tracing import OPSETS, open_session
 from tests.grafts import (
     NO_LIVE_WORDS,

@@ -53,7 +53,7 @@ def test_the_example_gets_the_right_answer_from_the_graph_alone(graphs):
     source = EXAMPLE.read_text(encoding="utf-8")
     lines = [node for node in ast.walk(ast.parse(source)) if "Import" in type(node).__name__]
     imported = {name.name for line in lines for name in line.names}
-    assert imported == {"sys", "numpy", "onnxruntime", "tokenizers"}
+    assert imported == {"os", "sys", "numpy", "onnxruntime", "tokenizers"}
 
     answer = olddog.Implant.load("zebes").ask(room="Construction Zone", items=["Morph Ball"])
     assert answer["next"] not in source

@@ -12,9 +12,10 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
+
+from .runtime import onnxruntime
 
 OPSETS = range(13, 29)
 # Starts the name of every node and value made here.

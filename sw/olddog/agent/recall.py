@@ -57,8 +57,9 @@ class OnnxEmbedder:
     @cached_property
     def _opened(self) -> tuple[Any, Any]:
         require("recall", "llm", ("huggingface_hub", "onnxruntime", "tokenizers"))
-        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer
+
+        from olddog_sim.onnx_core.runtime import onnxruntime
 
         words, graph = self._files()
         options = onnxruntime.SessionOptions()
@@ -73,7 +74,7 @@ class OnnxEmbedder:
         return tokenizer, session
 
     def _files(self) -> list[str]:
-        from huggingface_hub import try_to_load_from_cache
+        from ..llm.hub import try_to_load_from_cache
 
         if Path(self.name).is_dir():
             return [str(Checkpoint(self.name, Path(self.name)).path(file)) for file in _FILES]

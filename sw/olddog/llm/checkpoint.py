@@ -67,7 +67,7 @@ class _OnTheHub(Checkpoint):
         self._files = files
 
     def find(self, file: str) -> Path | None:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from .hub import hf_hub_download, try_to_load_from_cache
 
         if file not in self._files:
             return None
@@ -94,8 +94,7 @@ class _DownloadedEarlier(Checkpoint):
 
 
 def open_on_hub(name: str) -> Checkpoint:
-    from huggingface_hub import model_info, try_to_load_from_cache
-    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+    from .hub import model_info, try_to_load_from_cache, validate_repo_id
 
     try:
         validate_repo_id(name)

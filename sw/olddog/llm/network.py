@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from olddog_implants.errors import OlddogError
+from olddog_sim.onnx_core.runtime import onnxruntime
 
 from .checkpoint import first_line
 
