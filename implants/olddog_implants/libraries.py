@@ -1,6 +1,7 @@
 """Shared libraries in the user's cache."""
 
 import hashlib
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,6 +23,18 @@ def build_once(library: Path, build: Callable[[], bytes]) -> None:
 
 def digest(content: bytes) -> bytes:
     return hashlib.sha256(content).hexdigest().encode()
+
+
+def tree_digest(root: Path) -> bytes:
+    """Of the contents of every file below `root`, so it does not matter where each one lies."""
+    digests = []
+    for folder, subfolders, files in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        for name in files:
+            if not name.startswith("."):  # an editor's or a file manager's
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    digests.append(digest(file.read()))
+    return digest(b"".join(sorted(digests)))
 
 
 def _is_whole(library: Path) -> bool:

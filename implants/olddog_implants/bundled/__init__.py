@@ -1,6 +1,5 @@
 """The implants that come with olddog. Each is compiled on first use, and then cached."""
 
-import hashlib
 import logging
 import unicodedata
 from contextlib import suppress
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..errors import OlddogError
 from ..file_format import SUFFIX, implant_from_bytes
 from ..implant import Implant
+from ..libraries import digest, tree_digest
 from ..storage import cache_folder, read_file
 
 if TYPE_CHECKING:
@@ -43,14 +43,8 @@ def load(name: str) -> Implant:
 
 def _content_hash(name: str) -> str:
     """Of everything that decides the implant's bytes: its data, and the compiler itself."""
-    package = _HERE.parent
-    paths = [*package.glob("*.py"), *_HERE.glob(f"{name}.*"), *_HERE.glob(f"{name}/*.*")]
-    if name == "tutorial":
-        paths += package.glob("tables/*.py")
-    digest = hashlib.sha256(unicodedata.unidata_version.encode() if name == "unicode" else b"")
-    for path in sorted(paths):
-        digest.update(hashlib.sha256(read_file(path)).digest())
-    return digest.hexdigest()[:24]
+    version = unicodedata.unidata_version if name == "unicode" else ""
+    return digest(version.encode() + tree_digest(_HERE.parent))[:24].decode()
 
 
 def _read(entry: Path) -> Implant | None:

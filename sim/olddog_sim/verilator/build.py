@@ -12,15 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import olddog_hw
-from olddog_implants.libraries import build_once, digest
+from olddog_implants.libraries import build_once, digest, tree_digest
 from olddog_implants.storage import cache_folder
 
 from ..conda_forge import RTL_EXTRA
 from ..device import DeviceError
 from .tools import find_compiler, find_verilator, output_of
-
-# The modules that the RTL takes numbers from.
-_CONSTANTS = ("native.py", "language.py", "memory_map.py", "link_protocol.py", "flash_chip.py")
 
 _log = logging.getLogger("olddog.verilator")
 
@@ -32,7 +29,7 @@ class Design:
     name: str
     verilog: Callable[[], str]
     sources: Sequence[Path]
-    # Whatever else, besides the files of `olddog_hw.rtl`, shapes the Verilog.
+    # Whatever else, besides the files of `olddog_hw`, shapes the Verilog.
     parameters: bytes = b""
     trace: bool = False
 
@@ -57,12 +54,9 @@ def _content_hash(design: Design) -> str:
         amaranth = metadata.version("amaranth")
     except metadata.PackageNotFoundError:
         raise DeviceError(f"simulating the RTL needs Amaranth; {RTL_EXTRA}") from None
-    hardware = Path(olddog_hw.__file__).parent
-    sources = [*sorted(hardware.glob("rtl/*.py")), *(hardware / name for name in _CONSTANTS)]
     setting = (design.trace, amaranth, platform.system(), platform.machine())
-    digests = [
-        digest(source.read_bytes()) for source in (*sources, *design.sources, Path(__file__))
-    ]
+    digests = [digest(source.read_bytes()) for source in (*design.sources, Path(__file__))]
+    digests.append(tree_digest(Path(olddog_hw.__file__).parent))
     return digest(b"".join([repr(setting).encode(), design.parameters, *digests]))[:20].decode()
 
 
