@@ -19,9 +19,9 @@ from pathlib import Path
 import numpy as np
 
 from olddog import Implant
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
-from olddog_implants.logic import open_logic
-from olddog_implants.space import Space
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.sources.logic import open_logic
 from tests import circuits
 
 MAX_NODES = 1000

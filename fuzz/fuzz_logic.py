@@ -10,11 +10,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["olddog_implants"]):
+    from olddog_implants.bdd.space import Space
     from olddog_implants.errors import OlddogError
-    from olddog_implants.logic import READERS
-    from olddog_implants.logic.circuit import Circuit
-    from olddog_implants.logic.circuit_source import CircuitSource
-    from olddog_implants.space import Space
+    from olddog_implants.sources.logic import READERS
+    from olddog_implants.sources.logic.circuit import Circuit
+    from olddog_implants.sources.logic.source import CircuitSource
 
 _DDDMP = (
     b".nnodes 3\n.nvars 2\n.nsuppvars 2\n.ids 0 1\n.permids 1 0\n.nroots 2\n.rootids 3 -2\n.nodes\n"

@@ -10,8 +10,8 @@ import olddog
 from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import BOARDS
 from olddog_hw.mounts import Mount, Mounts
-from olddog_implants.diagram import COVERED, Diagram
-from olddog_implants.schema import Field, Schema
+from olddog_implants.diagram.diagram import COVERED, Diagram
+from olddog_implants.schema.fields import Field, Schema
 from olddog_sim.board.simulated import SimulatedBoard
 
 

@@ -3,10 +3,10 @@
 from functools import cache, reduce
 
 import olddog
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Schema, Vocabulary
-from olddog_implants.source import Source
-from olddog_implants.space import Function
+from olddog_implants.bdd.space import Function
+from olddog_implants.compiler.source import Source
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.scale import Scale
 from tests.support import ROOT
 
 DEVICES = ["model", "verilator"]

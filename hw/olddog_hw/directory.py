@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from olddog_implants.diagram import COVERED, TERMINAL
-from olddog_implants.notation import WORD_MAX, escape, name_key
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.diagram.diagram import COVERED, TERMINAL
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import WORD_MAX, escape, name_key
+from olddog_implants.schema.scale import Scale
 
 from .heap import Heap, pack_words
 from .memory_map import DIRECTORY

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 
 from olddog_implants.errors import Fault, QueryError
-from olddog_implants.notation import WORD_MAX
+from olddog_implants.schema.notation import WORD_MAX
 
 from .native import Op
 

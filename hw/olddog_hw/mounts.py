@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import dotted, name_key
+from olddog_implants.schema.notation import dotted, name_key
 
 from .language import MAX_MOUNTS
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_implants.diagram import TERMINAL
+from olddog_implants.diagram.diagram import TERMINAL
 
 from .memory_map import LONG_NODE_BYTES, LONG_POINTER_BITS, SHORT_POINTER_BITS
 from .mounts import Mount

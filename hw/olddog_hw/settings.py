@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import WORD_MAX
+from olddog_implants.schema.notation import WORD_MAX
 
 from .language import DEFAULT_LIMIT
 

@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .diagram import COVERED, TERMINAL, Diagram
+from .diagram.diagram import COVERED, TERMINAL, Diagram
 from .errors import OlddogError
 from .implant import Implant
-from .notation import WORD_BITS
-from .scale import Scale
-from .schema import Field, Schema, Vocabulary
+from .schema.fields import Field, Schema, Vocabulary
+from .schema.notation import WORD_BITS
+from .schema.scale import Scale
 
 SUFFIX = ".implant"
 MAGIC = b"\x89OLDDOG\n"

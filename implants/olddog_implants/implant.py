@@ -11,11 +11,11 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .diagram import Diagram
+from .diagram.diagram import Diagram
 from .errors import Fault, OlddogError, QueryError
-from .notation import dotted, escape
-from .schema import Field, Schema, check_names
-from .terms import pack_terms
+from .schema.fields import Field, Schema, check_names
+from .schema.notation import dotted, escape
+from .schema.terms import pack_terms
 
 Value = int | str | Decimal | datetime.date | list[str]
 
@@ -43,7 +43,7 @@ class Implant:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.implant` file, whole or not at all."""
         from .file_format import implant_to_bytes
-        from .storage import write_atomically
+        from .support.files import write_atomically
 
         write_atomically(Path(path), implant_to_bytes(self))
 

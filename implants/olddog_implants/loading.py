@@ -12,10 +12,10 @@ from . import bundled
 from .errors import OlddogError
 from .file_format import MAGIC, SUFFIX, implant_from_bytes
 from .implant import Implant
-from .storage import read_file
+from .support.files import read_file
 
 if TYPE_CHECKING:
-    from .source import Source
+    from .compiler.source import Source
 
 
 def load(name_or_path: str | os.PathLike[str]) -> Implant:
@@ -25,7 +25,7 @@ def load(name_or_path: str | os.PathLike[str]) -> Implant:
         return bundled.load(path.name)
     if is_compiled(path):
         return implant_from_bytes(read_file(path), str(path))
-    from .compiling import compile
+    from .compiler.compile import compile
 
     return compile(name_or_path)
 
@@ -44,7 +44,7 @@ def open_source(name_or_path: str | os.PathLike[str], **options: Any) -> "Source
         )
     if os.path.isdir(path):
         raise OlddogError(f"{path} is a folder: name a file in it")
-    from . import logic, tables
+    from .sources import logic, tables
 
     suffix = path.suffix.lower()
     if suffix == ".toml":

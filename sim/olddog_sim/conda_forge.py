@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from olddog_implants.storage import cache_folder
+from olddog_implants.support.files import cache_folder
 
 from .device import DeviceError
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from olddog_implants.compiling import compile
+    from olddog_implants.compiler.compile import compile
     from olddog_implants.errors import OlddogError, QueryError
     from olddog_implants.implant import Implant
     from olddog_sim.device import DeviceError, Reply
@@ -40,7 +40,7 @@ _HOMES = {
     "Socket": "olddog.socket",
     "Span": "olddog.spans",
     "Turn": "olddog.chat",
-    "compile": "olddog_implants.compiling",
+    "compile": "olddog_implants.compiler.compile",
 }
 
 if not TYPE_CHECKING:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from olddog_implants.errors import Fault, QueryError
-from olddog_implants.notation import escape, name_key, split_unescaped, unescape
-from olddog_implants.schema import Field
-from olddog_implants.terms import parse_terms, spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import escape, name_key, split_unescaped, unescape
+from olddog_implants.schema.terms import parse_terms, spell_value
 
 from .spans import named_query
 

@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_implants.diagram import COVERED, TERMINAL, Diagram
+from olddog_implants.diagram.diagram import COVERED, TERMINAL, Diagram
 from olddog_implants.implant import Implant
-from olddog_implants.schema import Field, Schema
-from olddog_implants.terms import spell_terms, spell_value
+from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.schema.terms import spell_terms, spell_value
 
 _CANDIDATES = 2000
 _SHORT = 80  # characters in a query and its answer

@@ -10,8 +10,8 @@ import json
 import re
 from collections.abc import Iterator
 
-from olddog_implants.notation import escape, name_key
-from olddog_implants.schema import Vocabulary
+from olddog_implants.schema.fields import Vocabulary
+from olddog_implants.schema.notation import escape, name_key
 
 from .mentions import Mentions
 from .styles import DottedArrow, NamedArrow, Style, field_label

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 
 from .answers import Answer
 from .chat import Turn
-from .extras import require
 from .mentions import Mentions
 from .prompt import opening_messages, question_message, set_apart
 from .socket import Socket

@@ -13,7 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import dotted
+from olddog_implants.schema.notation import dotted
 
 from .mcp_tools import ImplantTool, Json, identifiers, object_schema
 from .socket import Socket

@@ -6,8 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from olddog_implants.implant import Implant, Value
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import spell_value
 
 Json = dict[str, Any]
 

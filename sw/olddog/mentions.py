@@ -9,9 +9,9 @@ from functools import cached_property
 from itertools import accumulate
 
 from olddog_implants.errors import QueryError
-from olddog_implants.notation import name_key
-from olddog_implants.schema import Field, Schema, Vocabulary
-from olddog_implants.terms import parse_value, spell_value
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.terms import parse_value, spell_value
 
 _PIECE = re.compile(r"\w+|[^\w\s]")
 _NUMBER = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|-?[0-9]+(?:[.,][0-9]+)*")

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import write_atomically
-
-from .extras import require
+from olddog_implants.support.extras import require
+from olddog_implants.support.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

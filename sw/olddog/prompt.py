@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import spell_value
 
 from .examples import example_addresses
 from .llm.interface import Message

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from olddog_hw.instructions import KEYWORDS, STORED, Operand
-from olddog_implants.notation import dotted, escape
-from olddog_implants.terms import spell_terms
+from olddog_implants.schema.notation import dotted, escape
+from olddog_implants.schema.terms import spell_terms
 
 from .socket import Socket
 from .transcript import play

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from olddog_implants.schema import Field
+from olddog_implants.schema.fields import Field
 
 from .mentions import Mention, Mentions
 

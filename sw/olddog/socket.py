@@ -15,7 +15,7 @@ from olddog_hw.mounts import Mount, Mounts
 from olddog_hw.settings import Settings
 from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_MAX, dotted, parse_word
+from olddog_implants.schema.notation import WORD_MAX, dotted, parse_word
 from olddog_sim.device import Device, Reply
 from olddog_sim.devices import open_device
 from olddog_sim.sharing import Share

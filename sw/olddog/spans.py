@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from olddog_implants.notation import parse_dotted
+from olddog_implants.schema.notation import parse_dotted
 
 _GAP = r"[ \t`*]*"
 _MNEMONIC = (

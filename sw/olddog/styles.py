@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from olddog_hw.language import ASCII_SPELLING
 from olddog_implants.errors import Fault, OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import dotted, escape, name_key
-from olddog_implants.schema import Field, Vocabulary
-from olddog_implants.terms import spell_names, spell_terms
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import dotted, escape, name_key
+from olddog_implants.schema.terms import spell_names, spell_terms
 
 from .llm.interface import Message
 

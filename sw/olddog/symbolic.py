@@ -1,9 +1,9 @@
 """Sources written in Python: formulas over fields, and policies for graphs (docs/symbolic.md)."""
 
-from olddog_implants.formula import Formula
-from olddog_implants.policy import Move, Policy
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Vocabulary
-from olddog_implants.selection import choose, where
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.scale import Scale
+from olddog_implants.sources.formula.selection import choose, where
+from olddog_implants.sources.formula.source import Formula
+from olddog_implants.sources.policy import Move, Policy
 
 __all__ = ["Field", "Formula", "Move", "Policy", "Scale", "Vocabulary", "choose", "where"]

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_terms, spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import spell_terms, spell_value
 
 from .examples import random_addresses
 from .socket import Socket

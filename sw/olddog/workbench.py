@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from olddog_hw.mounts import Mount
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import dotted, name_key, unescape
-from olddog_implants.terms import parse_terms, spell_terms
+from olddog_implants.schema.notation import dotted, name_key, unescape
+from olddog_implants.schema.terms import parse_terms, spell_terms
 
 from .socket import Socket, mounts_of
 from .spans import Span, dotted_query, merged, named_query

@@ -12,7 +12,7 @@ import olddog
 from olddog_hw.rom import Rom, pipeline
 from olddog_hw.rom.levels import split_into_levels
 from olddog_implants.errors import OlddogError
-from olddog_implants.schema import Field, Schema
+from olddog_implants.schema.fields import Field, Schema
 from tests.hw.benches import drive, reset, run_bench, settle, tick
 from tests.sockets import Cubes, constant, numbers
 

@@ -15,7 +15,7 @@ from olddog_hw.memory_map import FLASH
 from olddog_hw.mounts import Mount, Mounts
 from olddog_hw.rtl.system import System
 from olddog_hw.settings import Settings
-from olddog_implants.notation import dotted
+from olddog_implants.schema.notation import dotted
 from olddog_sim.device import DeviceError
 from olddog_sim.link.device import SerialDevice
 from olddog_sim.link.session import Session

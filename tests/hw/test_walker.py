@@ -6,8 +6,8 @@ import cocotb
 
 import olddog
 from olddog_hw.rtl.walker import Walker
-from olddog_implants.diagram import TERMINAL
-from olddog_implants.schema import Field, Schema
+from olddog_implants.diagram.diagram import TERMINAL
+from olddog_implants.schema.fields import Field, Schema
 from tests.hw.benches import WORD, Bins, drive, reset, run_bench, settle, tick
 from tests.hw.core_bench import pack_node
 from tests.sockets import Cubes, constant, tutorial

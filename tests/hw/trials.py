@@ -11,7 +11,7 @@ from functools import partial
 from olddog_hw.instructions import ANSWERING, STORED, Operand
 from olddog_hw.language import MAX_LABEL_BYTES, MAX_TEXT_BYTES
 from olddog_implants.errors import Fault
-from olddog_implants.notation import dotted, escape
+from olddog_implants.schema.notation import dotted, escape
 from tests.sim import texts
 
 ANSWERED, TAKEN, NOT_TAKEN = "answered", "taken", "not taken"

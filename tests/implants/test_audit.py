@@ -12,19 +12,19 @@ from hypothesis import strategies as st
 
 import olddog
 from olddog import Implant, OlddogError, QueryError
-from olddog_implants.array_source import ArraySource
-from olddog_implants.audit.diffing import compare
-from olddog_implants.audit.fields import schema_changes
+from olddog_implants.audit.describe_fields import schema_changes
+from olddog_implants.audit.diff.diff import compare
+from olddog_implants.audit.draw.svg import svg_picture
+from olddog_implants.audit.draw.text import walk
 from olddog_implants.audit.summary import depth
-from olddog_implants.audit.svg_picture import svg_picture
-from olddog_implants.audit.text_picture import walk
-from olddog_implants.audit.verifying import find_counterexample
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.audit.verify import find_counterexample
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
 from olddog_implants.implant import covered_word
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Schema, Vocabulary
-from olddog_implants.space import Space
-from olddog_implants.terms import parse_terms, spell_terms, spell_value
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.terms import parse_terms, spell_terms, spell_value
+from olddog_implants.sources.arrays import ArraySource
 
 LIMIT = 1 << 18
 NAMES = ["0", "1", "-1", "0.5", "a; b"]

@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from olddog import QueryError, compile
-from olddog_implants import kernel, strides
-from olddog_implants.diagram import COVERED, Diagram
-from olddog_implants.strides import Strides
+from olddog_implants.diagram import strides
+from olddog_implants.diagram import strides_c
+from olddog_implants.diagram.diagram import COVERED, Diagram
+from olddog_implants.diagram.strides import Strides
 from tests.boards import deep_implant
 from tests.support import olddog
 
@@ -51,7 +52,7 @@ def test_strided_tables_answer_as_the_walk_does(path, diagram, count, cached_ent
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(strides, "_CACHED_ENTRIES", cached_entries)
         tables = Strides.of(diagram)
-    read_into = kernel.compiled_reader() if path == "C" else Strides.read_into
+    read_into = strides_c.compiled_reader() if path == "C" else Strides.read_into
     addresses = random_addresses(2 * count)[::-2]
     expected = walked(diagram, addresses)
     for kind, modulus in (np.uint64, 2 * COVERED), (np.uint32, COVERED):
@@ -88,7 +89,7 @@ def test_an_address_out_of_range_is_refused_in_any_type(kind, address):
 @pytest.fixture
 def fresh_kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("OLDDOG_CACHE", str(tmp_path))
-    monkeypatch.setattr(kernel, "compiled_reader", kernel.compiled_reader.__wrapped__)
+    monkeypatch.setattr(strides_c, "compiled_reader", strides_c.compiled_reader.__wrapped__)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def fresh_kernel(tmp_path, monkeypatch):
 )
 def test_numpy_answers_if_the_kernel_cannot_be_built(fresh_kernel, monkeypatch, variable, value):
     monkeypatch.setenv(variable, value)
-    assert kernel.compiled_reader() is None
+    assert strides_c.compiled_reader() is None
     diagram, addresses = deep_implant(3200).diagram, random_addresses(110_000)
     assert diagram.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
     assert diagram._batches.strides is not None

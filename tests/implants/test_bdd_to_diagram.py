@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oxidd.util import DDMemoryError
 
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
-from olddog_implants.diagram import COVERED
-from olddog_implants.space import Function, Space
+from olddog_implants.bdd.space import Function, Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.diagram.diagram import COVERED
 
 
 @st.composite

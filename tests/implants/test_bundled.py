@@ -9,7 +9,7 @@ import pytest
 
 import olddog
 from olddog_implants import bundled
-from olddog_implants.diagram import COVERED
+from olddog_implants.diagram.diagram import COVERED
 from olddog_implants.file_format import implant_to_bytes
 from olddog_implants.loading import open_source
 from tests.support import olddog as run

@@ -5,10 +5,10 @@ import pytest
 
 import olddog
 from olddog.symbolic import Field, Formula
+from olddog_implants.bdd.space import Function, Space
+from olddog_implants.compiler.source import Source
 from olddog_implants.loading import open_source
-from olddog_implants.schema import Schema
-from olddog_implants.source import Source
-from olddog_implants.space import Function, Space
+from olddog_implants.schema.fields import Schema
 
 
 def multiplier(bits):

@@ -11,7 +11,7 @@ from oxidd.zbdd import ZBDDManager
 import olddog
 from olddog import OlddogError
 from olddog_implants.file_format import implant_to_bytes
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 
 NAMES = ["q", "c", "z", "a"]
 

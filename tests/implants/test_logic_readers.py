@@ -13,9 +13,9 @@ from oxidd.util import DDDMPVersion
 
 import olddog
 from olddog import OlddogError
-from olddog_implants.logic import READERS
-from olddog_implants.logic.circuit_source import CircuitSource
-from olddog_implants.notation import parse_dotted
+from olddog_implants.schema.notation import parse_dotted
+from olddog_implants.sources.logic import READERS
+from olddog_implants.sources.logic.source import CircuitSource
 from tests import support
 
 seeds = st.integers(0, 2**32).map(random.Random)

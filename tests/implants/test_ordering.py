@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import olddog
-from olddog_implants.array_source import ArraySource
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.compiler.sifting import _distinct, reorder, sift
 from olddog_implants.file_format import implant_to_bytes
-from olddog_implants.logic import open_logic
-from olddog_implants.sifting import _distinct, reorder, sift
-from olddog_implants.space import Space
+from olddog_implants.sources.arrays import ArraySource
+from olddog_implants.sources.logic import open_logic
 from tests import circuits
 
 ADDRESSES = [0, 0x1FFFF, 2**32 - 1, *np.random.default_rng(0).integers(0, 1 << 32, 2000).tolist()]

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import olddog
 from olddog.symbolic import Move, Policy
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
-from olddog_implants.space import Space
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
 from tests.explicit_search import check_policy
 
 HOUSE = [

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from olddog_implants import bundled
-from olddog_implants.notation import escape
+from olddog_implants.schema.notation import escape
 from tests.implants.table_support import Compiled, refusal, table
 
 

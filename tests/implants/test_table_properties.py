@@ -11,13 +11,13 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from olddog_implants.bdd_to_diagram import bdd_to_diagram
-from olddog_implants.diagram import COVERED
-from olddog_implants.space import Space
-from olddog_implants.tables import open_manifest
-from olddog_implants.tables.delimited import read_delimited
-from olddog_implants.tables.manifest_writer import manifest_text
-from olddog_implants.tables.options import TableOptions
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.diagram.diagram import COVERED
+from olddog_implants.sources.tables import open_manifest
+from olddog_implants.sources.tables.manifest_writer import manifest_text
+from olddog_implants.sources.tables.read.csv import read_delimited
+from olddog_implants.sources.tables.read.options import TableOptions
 from tests.implants.table_support import Compiled, table
 
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from olddog_implants.errors import OlddogError, QueryError
-from olddog_implants.notation import dotted, escape, parse_word, split_unescaped, unescape
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Schema, Vocabulary
-from olddog_implants.terms import parse_terms, spell_terms
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.notation import dotted, escape, parse_word, split_unescaped, unescape
+from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.terms import parse_terms, spell_terms
 
 ROOMS = Vocabulary("rooms", {"Pit Room": 1, 'a;b "⟦c⟧"': 2, "Élan: vital": 3})
 ITEMS = Vocabulary("items", {"Morph Ball": 1, "x,y": 2}, flags=True)

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from olddog_implants.text_files import decode_text
+from olddog_implants.support.encodings import decode_text
 from tests.implants.table_support import refusal
 
 TEXT = "city,price\nZürich,5 €\nKöln,„Gruß“\n"

@@ -5,10 +5,10 @@ import pytest
 import olddog
 from olddog_implants.bundled import zebes as bundled_zebes
 from olddog_implants.bundled.zebes.facts import parse_facts, spell_facts
-from olddog_implants.bundled.zebes.importer import derive_facts
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms
 from tests.explicit_search import check_policy
 from tests.support import outside_data
+from tools.zebes_import.importer import derive_facts
 
 FACTS = bundled_zebes.FACTS.read_text(encoding="utf-8")
 PLACES, MOVES = parse_facts(FACTS)

@@ -4,7 +4,7 @@ import pytest
 
 from olddog.transcript import play
 from olddog_hw.language import ASCII_SPELLING
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 from tests.sockets import DATA, echo, forced, pairs, say, tutorial
 
 

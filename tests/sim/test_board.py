@@ -13,8 +13,8 @@ from olddog_hw.capacity import lay_out, placement
 from olddog_hw.link_protocol import Request
 from olddog_hw.mounts import Mount, Mounts
 from olddog_hw.settings import Settings
-from olddog_implants.notation import dotted
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import dotted
 from olddog_sim.board.cable import Noise
 from olddog_sim.link import device as serial_device
 from olddog_sim.link import session

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import olddog
-from olddog_implants.notation import dotted
-from olddog_implants.schema import Field, Schema
+from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.schema.notation import dotted
 from tests.sim import texts
 from tests.sockets import DEVICES, Cubes, odd, pairs, say, tutorial
 

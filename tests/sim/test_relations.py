@@ -6,9 +6,9 @@ import pytest
 
 import olddog
 from olddog_hw.records import key_hash
-from olddog_implants.notation import escape
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Schema, Vocabulary
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.notation import escape
+from olddog_implants.schema.scale import Scale
 from tests.sockets import ODD_NAMES, Cubes, echo, forced, odd, pairs, say, tutorial
 
 ADVICE = " ⟦next: Morph Ball Room; gain: Morph Ball⟧"

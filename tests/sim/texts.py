@@ -2,7 +2,7 @@
 
 from olddog_hw.instructions import ANSWERING, KEYWORDS, STORED, Operand
 from olddog_hw.language import ASCII_SPELLING
-from olddog_implants.notation import dotted, escape
+from olddog_implants.schema.notation import dotted, escape
 
 SCRAPS = [
     *'⟨⟩⟦⟧→∈∋✨\n\r\t `*->\\";:,.#0r—\0',

@@ -10,7 +10,7 @@ from olddog import bench
 from olddog.bench.report import number
 from olddog.bench.row import Disagreement, Row
 from olddog.cli import main
-from olddog.extras import require
+from olddog_implants.support.extras import require
 
 FAST = Row(
     what="fast $x$",

@@ -8,10 +8,10 @@ import pytest
 from olddog import OlddogError, Socket
 from olddog.agent.checking import holds, is_impossible
 from olddog.agent.conditions import parse_condition
-from olddog_implants.notation import escape
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Vocabulary
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import escape
+from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.terms import parse_terms
 from tests.agents import CLEAR, RAIN, dog
 from tests.sockets import DEVICES, ODD_NAMES, echo, numbers, odd, tutorial
 

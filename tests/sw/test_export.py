@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import olddog
 from olddog.inlining.implant_to_network import implant_to_network
 from olddog.inlining.implant_to_walk import implant_to_walk
-from olddog_implants.schema import Field, Schema
+from olddog_implants.schema.fields import Field, Schema
 from olddog_sim.onnx_core.tracing import open_session
 from tests import support
 from tests.sockets import Cubes

@@ -11,7 +11,7 @@ from olddog.agent import Agent, Store, zebes_game
 from olddog.agent.agent_file import read_agent_file
 from olddog.agent.recall import OnnxEmbedder, nearest, read_notes
 from olddog.cli import main
-from olddog_implants.terms import parse_terms, spell_terms
+from olddog_implants.schema.terms import parse_terms, spell_terms
 from tests.agents import ScriptedByRule
 from tests.support import ROOT, olddog
 

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 
 from olddog import Socket
 from olddog.mcp_server import make_server
-from olddog_implants.schema import Field
+from olddog_implants.schema.fields import Field
 from tests.sockets import echo, odd, tutorial
 
 ODD = {"place": "東京", "mark_s": ["x, y"], "price": 9.9, "day": "2024-02-29", "n": 3.0}

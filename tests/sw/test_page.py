@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from olddog import Implant, Socket
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 from tests.serving import Parrot, serving
 from tests.sockets import echo, odd, tutorial
 

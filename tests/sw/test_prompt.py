@@ -16,7 +16,7 @@ from olddog.mentions import Mentions
 from olddog.prompt import opening_messages
 from olddog.spans import without_socket_text
 from olddog.styles import open_style
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms
 from tests.scripted_model import ScriptedModel
 from tests.tiny_llama import CONFIG, write_checkpoint
 

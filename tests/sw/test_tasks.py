@@ -10,7 +10,7 @@ from olddog.agent import BackBurner, Store, TaskChat
 from olddog.agent.directives import VERBS, directive_grammar
 from olddog.cli import main
 from olddog.grammar import to_gbnf
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 from tests.agents import CLEAR, CLOUDY, RAIN, SNOW, ScriptedByRule, dog, scripted_helper
 from tests.sockets import echo
 from tests.support import ROOT

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import read_file
+from olddog_implants.support.files import read_file
 
 from ..boards import Board, find_board
 from .outputs import REPORT, sha256

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import dotted
-from olddog_implants.storage import write_atomically
+from olddog_implants.schema.notation import dotted
+from olddog_implants.support.files import write_atomically
 
 from ..mounts import Mounts
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from olddog_implants.storage import cache_folder, write_atomically
+from olddog_implants.support.files import cache_folder, write_atomically
 
 from ..boards import Board
 from .flows import NETLIST, Flow, flow_for

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from olddog_implants.implant import Implant
-from olddog_implants.schema import Field
+from olddog_implants.schema.fields import Field
 
 from ..rtl.verilog import to_verilog
 from .pipeline import Rom

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_implants.diagram import COVERED, Diagram
+from olddog_implants.diagram.diagram import COVERED, Diagram
 
 
 @dataclass(frozen=True)

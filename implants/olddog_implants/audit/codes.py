@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from .. import bit_vectors as vectors
-from ..scale import Scale
-from ..schema import Field
-from ..space import Bdd, Space
+from ..bdd import bit_vectors as vectors
+from ..bdd.space import Bdd, Space
+from ..schema.fields import Field
+from ..schema.scale import Scale
 
 
 @dataclass(frozen=True)

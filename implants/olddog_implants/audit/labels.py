@@ -3,10 +3,10 @@
 import unicodedata
 from collections.abc import Sequence
 
-from ..diagram import COVERED, Reading
+from ..diagram.diagram import COVERED, Reading
 from ..errors import Fault
-from ..schema import Field, Schema
-from ..terms import spell_terms
+from ..schema.fields import Field, Schema
+from ..schema.terms import spell_terms
 
 
 def printable(text: str) -> str:

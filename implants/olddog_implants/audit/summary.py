@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..diagram import Diagram
+from ..diagram.diagram import Diagram
 from ..file_format import implant_to_bytes
 from ..implant import Implant
-from ..schema import Field
-from .fields import kind_of
+from ..schema.fields import Field
+from .describe_fields import kind_of
 
 
 def summarise(implant: Implant) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from ..errors import OlddogError
 from ..file_format import SUFFIX, implant_from_bytes
 from ..implant import Implant
-from ..libraries import digest, tree_digest
-from ..storage import cache_folder, read_file
+from ..support.cache import digest, tree_digest
+from ..support.files import cache_folder, read_file
 
 if TYPE_CHECKING:
-    from ..source import Source
+    from ..compiler.source import Source
 
 NAMES = ("tutorial", "zebes", "unicode", "calendar")
 
@@ -24,7 +24,7 @@ _log = logging.getLogger("olddog.compile")
 
 def open_source(name: str) -> "Source":
     if name == "tutorial":
-        from ..tables import open_manifest
+        from ..sources.tables import open_manifest
 
         return open_manifest(_HERE / "tutorial.toml")
     source: Source = import_module(f"{__name__}.{name}").open_source()
@@ -75,6 +75,6 @@ def _fill(entry: Path, name: str) -> Implant:
 
 
 def _compile(name: str) -> Implant:
-    from ..compiling import compile
+    from ..compiler.compile import compile
 
     return compile(open_source(name))

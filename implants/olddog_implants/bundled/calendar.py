@@ -2,10 +2,10 @@
 
 from itertools import accumulate
 
-from ..expressions import Number
-from ..formula import Formula
-from ..schema import Field, Vocabulary
-from ..selection import choose, where
+from ..schema.fields import Field, Vocabulary
+from ..sources.formula.expressions import Number
+from ..sources.formula.selection import choose, where
+from ..sources.formula.source import Formula
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTH_LENGTHS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)

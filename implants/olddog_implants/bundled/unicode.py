@@ -6,9 +6,9 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from itertools import groupby
 
-from ..schema import Field, Schema, Vocabulary
-from ..source import Source
-from ..space import Bdd, Function, Space
+from ..bdd.space import Bdd, Function, Space
+from ..compiler.source import Source
+from ..schema.fields import Field, Schema, Vocabulary
 
 _CODE_POINTS = sys.maxunicode + 1
 _NONE = "none"

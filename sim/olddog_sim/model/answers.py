@@ -6,11 +6,11 @@ from itertools import islice
 from olddog_hw.instructions import Answer
 from olddog_hw.language import MAX_HITS
 from olddog_hw.mounts import Mount
-from olddog_implants.diagram import TERMINAL
+from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.errors import Fault, QueryError
-from olddog_implants.notation import WORD_MAX, dotted, escape, name_key, unescape
-from olddog_implants.schema import Vocabulary
-from olddog_implants.terms import parse_names, spell_names
+from olddog_implants.schema.fields import Vocabulary
+from olddog_implants.schema.notation import WORD_MAX, dotted, escape, name_key, unescape
+from olddog_implants.schema.terms import parse_names, spell_names
 
 from .memory import Memory
 

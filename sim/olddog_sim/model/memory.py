@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from olddog_hw.mounts import Mount, Mounts
 from olddog_implants.errors import Fault, QueryError
-from olddog_implants.schema import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 
 
 @dataclass

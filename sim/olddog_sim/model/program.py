@@ -3,7 +3,7 @@
 from olddog_hw.instructions import Operand, Stored
 from olddog_hw.language import MAR, MAX_INSTRUCTIONS, MAX_LABEL_BYTES, MAX_LABELS, MDR
 from olddog_implants.errors import Fault, QueryError
-from olddog_implants.notation import WORD_MAX
+from olddog_implants.schema.notation import WORD_MAX
 
 from .lines import Argument, Line, Register
 from .memory import Memory

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from olddog_hw.language import MAX_TEXT_BYTES, Glyph
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.implant import covered_word
-from olddog_implants.notation import BLANKS as BLANK_TEXT
-from olddog_implants.notation import dotted, name_key, parse_dotted, unescape
-from olddog_implants.terms import parse_terms, spell_names, spell_terms
+from olddog_implants.schema.notation import BLANKS as BLANK_TEXT
+from olddog_implants.schema.notation import dotted, name_key, parse_dotted, unescape
+from olddog_implants.schema.terms import parse_terms, spell_names, spell_terms
 
 from .glyphs import BLANKS, LINE_ENDS, as_text
 from .memory import Memory

@@ -17,8 +17,8 @@ from olddog_hw.image import Image
 from olddog_hw.language import GLYPH_LEAD
 from olddog_hw.memory_map import DIRECTORY, FIRMWARE_BYTES
 from olddog_hw.native import Op
-from olddog_implants.diagram import TERMINAL
-from olddog_implants.notation import WORD_BITS
+from olddog_implants.diagram.diagram import TERMINAL
+from olddog_implants.schema.notation import WORD_BITS
 
 from .tracing import Operand, Value, branch, concat, constant, loop, op, split, where
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import olddog_hw
-from olddog_implants.libraries import build_once, digest, tree_digest
-from olddog_implants.storage import cache_folder
+from olddog_implants.support.cache import build_once, digest, tree_digest
+from olddog_implants.support.files import cache_folder
 
 from ..conda_forge import RTL_EXTRA
 from ..device import DeviceError

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.text_files import read_text
+from olddog_implants.support.encodings import read_text
 
 from .stages import DONE, FAILED, KINDS, OTHERWISE, Stage, Template
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import WORD_MAX
+from olddog_implants.schema.notation import WORD_MAX
 
 from ..socket import Socket
 from ..spans import Span

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms
 
 from ..socket import Socket
 from .agent_file import AgentFile, within

@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_BITS, WORD_MAX, escape, name_key, split_unescaped
-from olddog_implants.schema import Field
-from olddog_implants.terms import parse_terms, parse_value, spell_terms
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, escape, name_key, split_unescaped
+from olddog_implants.schema.terms import parse_terms, parse_value, spell_terms
 
 from ..socket import Socket
 from ..styles import NamedArrow
@@ -106,8 +106,8 @@ def is_impossible(condition: Condition) -> bool:
 
 def _can_hold(clauses: list[Clause]) -> bool:
     from olddog_implants.audit.codes import Code
-    from olddog_implants.audit.diagram_to_bdds import diagram_to_bdds
-    from olddog_implants.space import Space
+    from olddog_implants.bdd.from_diagram import diagram_to_bdds
+    from olddog_implants.bdd.space import Space
 
     answerers = list(dict.fromkeys(clause.answerer for clause in clauses if clause.answerer))
     order = answerers[0].diagram.order if answerers else ()

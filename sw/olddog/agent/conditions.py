@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_BITS, WORD_MAX, name_key, parse_word
-from olddog_implants.schema import Field
-from olddog_implants.terms import parse_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, name_key, parse_word
+from olddog_implants.schema.terms import parse_value
 
 MAX_CLAUSES = 16
 MAX_LENGTH = 2000

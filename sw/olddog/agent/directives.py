@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import name_key, split_unescaped, unescape
+from olddog_implants.schema.notation import name_key, split_unescaped, unescape
 
 from ..grammar import literal
 from ..spans import Span

@@ -4,8 +4,8 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import cycle, islice
 
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import spell_value
 
 from ..examples import example_addresses
 from ..llm.interface import LanguageModel, Message

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.text_files import read_text
+from olddog_implants.support.encodings import read_text
+from olddog_implants.support.extras import require
 
-from ..extras import require
 from ..llm.checkpoint import Checkpoint, first_line, open_on_hub
 from .store import Store
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import name_key
+from olddog_implants.schema.notation import name_key
 
 from ..spans import Span
 

@@ -6,9 +6,9 @@ from olddog_implants.bundled.zebes import FACTS
 from olddog_implants.bundled.zebes.facts import parse_facts
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.policy import STUCK, WON, Move
-from olddog_implants.terms import parse_terms, spell_terms, spell_value
-from olddog_implants.text_files import read_text
+from olddog_implants.schema.terms import parse_terms, spell_terms, spell_value
+from olddog_implants.sources.policy import STUCK, WON, Move
+from olddog_implants.support.encodings import read_text
 
 from .capabilities import Action
 from .stages import Rejected

@@ -8,11 +8,11 @@ from functools import cache
 from itertools import product
 
 from olddog_hw.instructions import STORED, TOP_BIT, Operand, Stored
-from olddog_implants.compiling import compile
-from olddog_implants.formula import Formula
+from olddog_implants.compiler.compile import compile
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_MAX, dotted
-from olddog_implants.schema import Field
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import WORD_MAX, dotted
+from olddog_implants.sources.formula.source import Formula
 
 from ..socket import ImplantLike, Socket
 from .row import Disagreement

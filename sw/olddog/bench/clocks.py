@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..extras import require
+from olddog_implants.support.extras import require
+
 from . import clock_counts as counts
 from . import picorv32
 from .row import Row

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_implants.audit.diagram_to_bdds import diagram_to_bdds
-from olddog_implants.compiling import compile
+from olddog_implants.bdd.from_diagram import diagram_to_bdds
+from olddog_implants.bdd.space import Space
+from olddog_implants.compiler.compile import compile
+from olddog_implants.diagram.strides import Strides
+from olddog_implants.diagram.strides_c import compiled_reader
 from olddog_implants.implant import Implant
-from olddog_implants.kernel import compiled_reader
-from olddog_implants.notation import WORD_BITS
-from olddog_implants.space import Space
-from olddog_implants.strides import Strides
+from olddog_implants.schema.notation import WORD_BITS
 
 from .ranges import Rows, make_rows, write_rows
 from .row import Disagreement, Row

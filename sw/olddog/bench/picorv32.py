@@ -14,9 +14,9 @@ from olddog_hw.mounts import Mount
 from olddog_hw.nodes import number_nodes, short_nodes
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
+from olddog_implants.support.extras import require
 from olddog_sim.verilator.build import Design, load_library
 
-from ..extras import require
 from .row import Disagreement
 from .rv32i import EBREAK, alu, alu_constant, branch, jump, load, store
 

@@ -17,7 +17,7 @@ from olddog_hw.bitstream.flows import Flow, flow_for
 from olddog_hw.bitstream.routing import place_once
 from olddog_hw.bitstream.top import Top
 from olddog_hw.boards import Board
-from olddog_implants.storage import cache_folder, write_atomically
+from olddog_implants.support.files import cache_folder, write_atomically
 
 _FLASH = {"select": Out(1), "clock": Out(1), "o": Out(4), "oe": Out(4), "i": In(4)}
 

@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..markdown import markdown_table
+from olddog_implants.support.text_tables import markdown_table
+
 from ..plots import drawing
 from .machine import Machine
 from .row import Row

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from olddog_hw.boards import BOARDS
 from olddog_implants.implant import Implant
+from olddog_implants.support.extras import require
 from olddog_sim.verilator.build import Design, load_library
 
-from ..extras import require
 from .lookups import random_addresses
 from .row import Disagreement, Row
 from .timing import fastest

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from olddog_hw.boards import BOARDS, Board
 from olddog_hw.mounts import Mounts
+from olddog_implants.support.extras import require
 
-from ..extras import require
 from . import picorv32
 from .row import Row
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from olddog_hw.settings import Settings
+from olddog_implants.support.extras import require
 from olddog_sim.device import Device, Reply
 from olddog_sim.devices import open_device
 
-from ..extras import require
 from ..socket import mounts_of
 from .clock_counts import DOTTED, ROUTING
 from .row import Disagreement, Row

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from statistics import median
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 
 from ..chat import Chat
-from ..extras import require
 from ..llm import open_model
 from ..llm.interface import LanguageModel, Message
 from ..socket import Socket

@@ -10,7 +10,7 @@ from olddog.bench.report import Report, amount
 from olddog.bench.row import Disagreement
 from olddog.plots import check_outputs
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import write_atomically
+from olddog_implants.support.files import write_atomically
 
 from . import WRONG_INPUT
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from olddog.llm.interface import ContextFull
 from olddog.socket import Socket
 from olddog_implants.errors import OlddogError
-from olddog_implants.text_files import decode_text
+from olddog_implants.support.encodings import decode_text
 
 from .chat_view import LEGEND, show_reply
 from .model_options import add_model_options, open_chat, open_llm

@@ -5,19 +5,19 @@ import logging
 import os
 from pathlib import Path
 
-from olddog_implants import logic
-from olddog_implants.compiling import compile
+from olddog_implants.compiler.compile import compile
+from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.file_format import SUFFIX, implant_to_bytes
 from olddog_implants.implant import Implant
 from olddog_implants.loading import open_source
-from olddog_implants.scale import Scale
-from olddog_implants.schema import Field, Schema
-from olddog_implants.source import Source
-from olddog_implants.storage import read_file, write_atomically
-from olddog_implants.tables.manifest_writer import manifest_text
-from olddog_implants.tables.table_source import TableSource
-from olddog_implants.terms import spell_terms
+from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.terms import spell_terms
+from olddog_implants.sources import logic
+from olddog_implants.sources.tables.manifest_writer import manifest_text
+from olddog_implants.sources.tables.source import TableSource
+from olddog_implants.support.files import read_file, write_atomically
 
 from .source_options import add_node_limit, add_source_options, source_options
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from olddog.socket import Socket
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms
 
 from .chat_view import show_reply
 from .demo_view import print_setting

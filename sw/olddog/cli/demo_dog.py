@@ -12,7 +12,7 @@ from olddog.agent.task_chat import TaskChat
 from olddog.socket import Socket
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms
 
 from .demo_view import print_setting
 from .model_options import open_llm

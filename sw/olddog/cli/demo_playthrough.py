@@ -12,8 +12,8 @@ from olddog.agent.store import Store
 from olddog.chat import DEFAULT_MAX_TOKENS
 from olddog.spans import named_query
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import name_key
-from olddog_implants.terms import parse_terms, spell_terms
+from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.terms import parse_terms, spell_terms
 
 from .agent import shown, spent
 from .chat_view import remark

@@ -1,7 +1,7 @@
 """What every demo says before it starts."""
 
 from olddog.socket import Socket
-from olddog_implants.notation import dotted
+from olddog_implants.schema.notation import dotted
 
 from .chat_view import LEGEND, inert
 

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from olddog_implants import bundled
-from olddog_implants.audit.diffing import Difference, compare
-from olddog_implants.audit.fields import schema_changes
+from olddog_implants.audit.describe_fields import schema_changes
+from olddog_implants.audit.diff.diff import Difference, compare
 from olddog_implants.audit.labels import printable
-from olddog_implants.compiling import check_node_limit, compile
+from olddog_implants.compiler.compile import check_node_limit, compile
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import is_compiled, load, open_source

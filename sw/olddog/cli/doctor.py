@@ -8,7 +8,7 @@ from functools import partial
 from importlib import metadata
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import cache_folder
+from olddog_implants.support.files import cache_folder
 from olddog_sim.verilator.tools import find_compiler, find_verilator, install_verilator
 
 # Each extra, and the packages whose versions matter most when something goes wrong.

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.storage import write_atomically
+from olddog_implants.support.extras import require
+from olddog_implants.support.files import write_atomically
 from olddog_sim.onnx_core import require_onnx
-
-from ..extras import require
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

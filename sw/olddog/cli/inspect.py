@@ -8,15 +8,15 @@ from typing import Any
 
 from olddog_hw.boards import BOARDS
 from olddog_hw.capacity import placement
-from olddog_implants.audit.fields import describe_values
+from olddog_implants.audit.describe_fields import describe_values
+from olddog_implants.audit.draw.svg import MAX_NODES, svg_picture
+from olddog_implants.audit.draw.text import diagram_lines, path_lines, walk
 from olddog_implants.audit.labels import aligned, printable
 from olddog_implants.audit.summary import summarise
-from olddog_implants.audit.svg_picture import MAX_NODES, svg_picture
-from olddog_implants.audit.text_picture import diagram_lines, path_lines, walk
+from olddog_implants.batch_queries import parse_query
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.queries import parse_query
-from olddog_implants.storage import write_atomically
+from olddog_implants.support.files import write_atomically
 
 from .source_options import add_source_options, load_implant
 

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
+from olddog_implants.batch_queries import answer_queries
 from olddog_implants.errors import OlddogError, QueryError
-from olddog_implants.queries import answer_queries
-from olddog_implants.text_files import decode_text
+from olddog_implants.support.encodings import decode_text
 
 from .source_options import add_source_options, load_implant
 

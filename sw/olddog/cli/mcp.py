@@ -3,8 +3,8 @@
 import argparse
 import asyncio
 
-from olddog.extras import require
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 
 from .socket_options import add_socket_options, open_socket
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from olddog.transcript import play
-from olddog_implants.text_files import decode_text, read_text
+from olddog_implants.support.encodings import decode_text, read_text
 
 from .socket_options import add_socket_options, open_socket
 

@@ -5,8 +5,8 @@ import os
 from contextlib import ExitStack
 from pathlib import Path
 
-from olddog.extras import require
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 
 from .model_options import add_model_options, open_llm
 from .socket_options import add_socket_options, open_socket

@@ -7,7 +7,7 @@ from olddog.socket import Socket, Word, mounts_of
 from olddog_hw.language import DEFAULT_LIMIT
 from olddog_hw.mounts import Mounts
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import parse_word
+from olddog_implants.schema.notation import parse_word
 
 
 def add_implant_options(parser: argparse.ArgumentParser, *, limit: bool = True) -> None:

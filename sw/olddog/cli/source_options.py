@@ -11,7 +11,7 @@ from olddog_implants.implant import Implant
 from olddog_implants.loading import load, open_source
 
 if TYPE_CHECKING:
-    from olddog_implants.source import Source
+    from olddog_implants.compiler.source import Source
 
 # Each flag's keyword is its name with underscores, unless `dest` gives another.
 _TABLE_FLAGS: dict[str, dict[str, Any]] = {
@@ -87,7 +87,7 @@ def _assignment(flag: str, form: str, text: str) -> tuple[str, str]:
 
 def add_node_limit(parser: argparse.ArgumentParser) -> None:
     """`options.node_limit` is then always a number."""
-    from olddog_implants.space import DEFAULT_NODE_LIMIT
+    from olddog_implants.bdd.space import DEFAULT_NODE_LIMIT
 
     parser.add_argument(
         "--node-limit",
@@ -103,7 +103,7 @@ def load_implant(name: str, options: argparse.Namespace) -> Implant:
     given = source_options(options)
     if not given:
         return load(name)
-    from olddog_implants.compiling import compile
+    from olddog_implants.compiler.compile import compile
 
     return compile(name, **given)
 
@@ -133,7 +133,7 @@ def source_has_changed(implant: Implant, source: "Source") -> bool:
 
 
 def _is_bare_table(name: str) -> bool:
-    from olddog_implants.logic import SUFFIXES
+    from olddog_implants.sources.logic import SUFFIXES
 
     return name not in bundled.NAMES and Path(name).suffix.lower() not in (".toml", *SUFFIXES)
 

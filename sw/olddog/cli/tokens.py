@@ -10,17 +10,17 @@ from typing import Any
 
 from olddog.evaluation.tool_call import ToolCall
 from olddog.examples import example_addresses
-from olddog.extras import require
 from olddog.llm import DEFAULT_MODEL
 from olddog.llm.checkpoint import Checkpoint, first_line, open_on_hub
-from olddog.markdown import markdown_table
 from olddog.prompt import opening_messages, values_in
 from olddog.socket import Socket
 from olddog.styles import STYLES, Query, Style, terms_of
 from olddog_hw.language import ASCII_SPELLING
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.text_files import read_text
+from olddog_implants.support.encodings import read_text
+from olddog_implants.support.extras import require
+from olddog_implants.support.text_tables import markdown_table
 
 from .chat_view import inert
 

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from olddog.training import transcripts
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.storage import write_atomically
+from olddog_implants.support.files import write_atomically
 
 _MOST = 1_000_000
 

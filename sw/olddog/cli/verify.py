@@ -5,17 +5,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from olddog_implants import bundled
-from olddog_implants.audit.diffing import compare
-from olddog_implants.audit.fields import schema_changes
+from olddog_implants.audit.describe_fields import schema_changes
+from olddog_implants.audit.diff.diff import compare
 from olddog_implants.audit.labels import answer_label, printable
-from olddog_implants.audit.verifying import Counterexample, find_counterexample
-from olddog_implants.compiling import check_node_limit, compile
+from olddog_implants.audit.verify import Counterexample, find_counterexample
+from olddog_implants.compiler.compile import check_node_limit, compile
+from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import is_compiled, load
-from olddog_implants.notation import dotted
-from olddog_implants.source import Source
-from olddog_implants.terms import spell_terms
+from olddog_implants.schema.notation import dotted
+from olddog_implants.schema.terms import spell_terms
 
 from .diff import difference_lines
 from .source_options import (

@@ -6,12 +6,12 @@ import os
 from pathlib import Path
 
 from olddog_implants import bundled
-from olddog_implants.compiling import compile
+from olddog_implants.batch_queries import answer_queries, parse_query
+from olddog_implants.compiler.compile import compile
+from olddog_implants.compiler.source import Source
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import is_compiled, load, open_source
-from olddog_implants.queries import answer_queries, parse_query
-from olddog_implants.source import Source
 
 from .lookup import explain_fault, query_batches
 from .source_options import add_source_options, reopen_source, source_has_changed, source_options

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant, covered_word
-from olddog_implants.notation import name_key
-from olddog_implants.schema import Vocabulary
-from olddog_implants.terms import parse_terms
-from olddog_implants.text_files import read_text
+from olddog_implants.schema.fields import Vocabulary
+from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.terms import parse_terms
+from olddog_implants.support.encodings import read_text
 
 from ..prompt import listed
 from ..styles import Query, terms_of

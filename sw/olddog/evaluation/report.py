@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from ..markdown import markdown_table
+from olddog_implants.support.text_tables import markdown_table
+
 from ..plots import drawing
 from .methods import METHODS
 from .running import Result

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice, product
 
 from olddog_implants.implant import Implant
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_terms
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import spell_terms
 
 from ..mentions import Mentions, codes_in
 from ..prompt import listed

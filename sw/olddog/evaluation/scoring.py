@@ -8,9 +8,9 @@ from statistics import NormalDist
 
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import name_key, split_unescaped, unescape
-from olddog_implants.schema import Schema
-from olddog_implants.terms import parse_terms, parse_value
+from olddog_implants.schema.fields import Schema
+from olddog_implants.schema.notation import name_key, split_unescaped, unescape
+from olddog_implants.schema.terms import parse_terms, parse_value
 
 from ..mentions import Mentions, codes_in
 from .questions import Question, answer_to

@@ -5,8 +5,8 @@ import re
 
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.implant import covered_word
-from olddog_implants.schema import Field
-from olddog_implants.terms import parse_terms
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.terms import parse_terms
 
 from ..grammar import literal
 from ..llm.interface import Message

@@ -23,7 +23,7 @@ from olddog_hw.mounts import Mounts
 from olddog_hw.native import CONTROL
 from olddog_hw.settings import Settings
 from olddog_implants.errors import OlddogError
-from olddog_implants.notation import escape
+from olddog_implants.schema.notation import escape
 from olddog_sim.onnx_core.device import OnnxDevice
 from olddog_sim.onnx_core.interpreter import MACHINE_SIZES, NOTABLE, Machine, run
 from olddog_sim.onnx_core.tracing import (

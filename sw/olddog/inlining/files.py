@@ -10,7 +10,7 @@ import onnx
 from google.protobuf.message import DecodeError, EncodeError
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import read_file, write_atomically
+from olddog_implants.support.files import read_file, write_atomically
 
 from .grafting import all_graphs
 

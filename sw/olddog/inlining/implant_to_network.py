@@ -10,9 +10,9 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from olddog_implants.diagram import TERMINAL, Diagram
+from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_BITS
+from olddog_implants.schema.notation import WORD_BITS
 from olddog_sim.onnx_core.tracing import (
     Value,
     as_model,

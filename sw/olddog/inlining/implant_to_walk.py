@@ -5,7 +5,7 @@ import onnx
 from onnx import TensorProto
 
 from olddog_implants.implant import Implant
-from olddog_implants.notation import WORD_BITS
+from olddog_implants.schema.notation import WORD_BITS
 from olddog_sim.onnx_core.tracing import (
     as_model,
     constant,

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 
-from ..extras import require
 from .interface import LanguageModel
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"

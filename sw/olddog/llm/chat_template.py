@@ -10,7 +10,7 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.text_files import read_text
+from olddog_implants.support.encodings import read_text
 
 from .checkpoint import Checkpoint, first_line
 from .interface import Message

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.text_files import read_text
+from olddog_implants.support.encodings import read_text
 
 _log = logging.getLogger("olddog.llm")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.storage import cache_folder
+from olddog_implants.support.files import cache_folder
 
 from .chat_template import ChatTemplate
 from .checkpoint import Checkpoint, open_on_hub

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
+from olddog_implants.audit.draw.text import walk
 from olddog_implants.audit.labels import answer_label, bit_label, toggle_label
-from olddog_implants.audit.text_picture import walk
 from olddog_implants.implant import Implant
-from olddog_implants.notation import dotted
-from olddog_implants.schema import Field
-from olddog_implants.terms import spell_terms, spell_value
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import dotted
+from olddog_implants.schema.terms import spell_terms, spell_value
 
 from ..workbench import Read, Run
 from .service import Service

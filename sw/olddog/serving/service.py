@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.notation import name_key, parse_word
-from olddog_implants.terms import parse_terms, spell_terms
+from olddog_implants.schema.notation import name_key, parse_word
+from olddog_implants.schema.terms import parse_terms, spell_terms
 
 from ..chat import DEFAULT_MAX_TOKENS, Chat, Turn
 from ..llm.interface import LanguageModel

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from ...policy import Policy
-from ...storage import read_file
+from olddog_implants.sources.policy import Policy
+from olddog_implants.support.files import read_file
+
 from .facts import FLAGS, parse_facts
 
 FACTS = Path(__file__).with_name("facts.txt")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from string import ascii_lowercase
 
-from ...policy import WON, Move
+from olddog_implants.sources.policy import WON, Move
 
 # By rising bit, roughly as the game hands them out. A boss's flag means that it is defeated.
 FLAGS = (

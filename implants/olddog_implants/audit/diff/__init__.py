@@ -1,0 +1,1 @@
+"""Which answers differ between two implants."""

@@ -1,0 +1,1 @@
+"""Functions as binary decision diagrams, which sources build and audits compare."""

@@ -1,0 +1,1 @@
+"""From a `Source` to an implant. `compile.py` calls the passes in order."""

@@ -1,0 +1,183 @@
+"""From one BDD for each output bit to the single diagram with the outputs on its edges.
+
+A BDD with complemented edges is already such a diagram, for one bit. Neighbouring bits are merged
+in pairs, then pairs of pairs, a level at a time in numpy, so no node ever holds 33 pointers.
+"""
+
+import tempfile
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from oxidd.util import DDMemoryError
+
+from ..bdd.space import Bdd, Function, Space
+from ..diagram.diagram import TERMINAL, Diagram
+from ..errors import OlddogError
+from ..schema.notation import WORD_BITS
+
+Nodes = NDArray[np.uint32]
+Pairs = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class _Forest:
+    """Diagrams that share nodes, sorted by height: 0 is the terminal's, 1 the last variable's."""
+
+    roots: Nodes
+    root_toggles: NDArray[np.uint64]
+    height: NDArray[np.uint8]
+    low: Nodes
+    high: Nodes
+    toggle: NDArray[np.uint64]
+
+
+def bdd_to_diagram(function: Function) -> Diagram:
+    """The canonical diagram: equal functions in equal orders give equal arrays.
+
+    Raises `DDMemoryError` if it passes the space's node limit.
+    """
+    space = function.space
+    space.collect_garbage()
+    word = [output & function.covered for output in function.outputs]
+    word += [space.false] * (WORD_BITS - len(word))
+    forest = _export(space, [*word, function.covered])
+    width = 1
+    while len(forest.roots) > 1:
+        forest = _merge_neighbours(forest, width, space.node_limit)
+        width *= 2
+    return _number_canonically(forest, space.order)
+
+
+def _export(space: Space, roots: list[Bdd]) -> _Forest:
+    """The BDDs as arrays, with every complement mark moved to a high edge or a root."""
+    header, rows = _dump(space, roots)
+    heights = len(space.order) - np.array(sorted(map(int, header[".permids"])), np.uint8)
+    height = np.insert(heights[rows[:, 0]], TERMINAL, 0)
+    # DDDMP counts from 1, which is the constant true, and negates a complemented edge.
+    high, low = np.insert(rows[:, 1], TERMINAL, 1), np.insert(rows[:, 2], TERMINAL, 1)
+    at_zero = np.ones(len(height), bool)
+
+    def value_at_zero(edges: NDArray[np.int32]) -> NDArray[np.bool_]:
+        values: NDArray[np.bool_] = at_zero[abs(edges) - 1] ^ (edges < 0)
+        return values
+
+    for level in _levels(height):
+        at_zero[level] = value_at_zero(low[level])
+    root_edges = np.array([int(edge) for edge in header[".rootids"]], np.int32)
+    return _Forest(
+        roots=(abs(root_edges) - 1).astype(np.uint32),
+        root_toggles=value_at_zero(root_edges).astype(np.uint64),
+        height=height,
+        low=(abs(low) - 1).astype(np.uint32),
+        high=(abs(high) - 1).astype(np.uint32),
+        toggle=(value_at_zero(high) ^ at_zero).astype(np.uint64),
+    )
+
+
+def _dump(space: Space, roots: list[Bdd]) -> tuple[dict[str, list[str]], NDArray[np.int32]]:
+    """oxidd's DDDMP header, and a row of variable, high and low edge for each inner node.
+
+    A file is oxidd's only bulk export, and needs no Python object for each node.
+    """
+    try:
+        with tempfile.TemporaryDirectory(prefix="olddog-") as folder:
+            path = Path(folder) / "function.dddmp"
+            space.manager.export_dddmp(path, roots, ascii=True, strict=False)
+            with path.open(encoding="utf-8") as file:
+                lines = takewhile(lambda line: line != ".nodes\n", file)
+                header = {key: values for key, *values in map(str.split, lines)}
+                next(file)  # the terminal
+                rows = np.empty((int(header[".nnodes"][0]) - 1, 3), np.int32)
+                if len(rows):
+                    rows[:] = np.loadtxt(file, np.int32, usecols=(1, 2, 3), max_rows=len(rows))
+                return header, rows
+    except OSError as error:
+        raise OlddogError(f"cannot write to the temporary folder: {error}") from error
+
+
+def _levels(height: NDArray[np.uint8]) -> list[slice]:
+    """The runs of inner nodes of equal height, from the bottom up."""
+    starts = np.flatnonzero(np.diff(height)) + 1
+    return [slice(start, end) for start, end in pairwise([*starts, len(height)])]
+
+
+def _pair(first: Nodes, second: Nodes) -> Pairs:
+    return first.astype(np.uint64) << np.uint64(32) | second
+
+
+def _unpair(pairs: Pairs) -> tuple[Nodes, Nodes]:
+    return (pairs >> np.uint64(32)).astype(np.uint32), pairs.astype(np.uint32)
+
+
+def _merge_neighbours(forest: _Forest, width: int, limit: int) -> _Forest:
+    """Join roots 2k and 2k + 1, each `width` bits wide. A new node is a pair of old ones."""
+    padding = (0, len(forest.roots) % 2)
+    roots, root_toggles = np.pad(forest.roots, padding), np.pad(forest.root_toggles, padding)
+    root_pairs = _pair(roots[::2], roots[1::2])
+    pairs = _reachable_pairs(forest, root_pairs, limit)
+    height, low, high, toggle = _expand(forest, pairs, width)
+    by_pair = np.argsort(pairs, kind="stable").astype(np.uint32)
+    sorted_pairs = pairs[by_pair]
+
+    def number(children: Pairs) -> Nodes:
+        return by_pair[np.searchsorted(sorted_pairs, children)]
+
+    root_toggles = root_toggles[::2] | root_toggles[1::2] << np.uint64(width)
+    return _Forest(number(root_pairs), root_toggles, height, number(low), number(high), toggle)
+
+
+def _reachable_pairs(forest: _Forest, roots: Pairs, limit: int) -> Pairs:
+    """Every pair of nodes that two walks on one address can stand at, sorted by height."""
+    levels, count, waiting = [], 0, roots[roots != TERMINAL]
+    while len(waiting):
+        height = forest.height[np.maximum(*_unpair(waiting))]
+        on_top = height == height.max()
+        level = np.sort(waiting[on_top])
+        level = level[np.insert(level[1:] != level[:-1], 0, True)]
+        levels.append(level)
+        count += len(level)
+        if count > limit:
+            raise DDMemoryError("the diagram passes the node limit")
+        _, low, high, _ = _expand(forest, level, 0)
+        waiting = np.concatenate([waiting[~on_top], low[low != TERMINAL], high[high != TERMINAL]])
+    return np.concatenate([np.zeros(1, np.uint64), *reversed(levels)])
+
+
+def _expand(
+    forest: _Forest, pairs: Pairs, width: int
+) -> tuple[NDArray[np.uint8], Pairs, Pairs, NDArray[np.uint64]]:
+    """Each pair's height, children and toggle. The lower of two nodes waits for the other."""
+    first, second = _unpair(pairs)
+    height = forest.height[np.maximum(first, second)]
+    first_moves, second_moves = forest.height[first] == height, forest.height[second] == height
+    low, high = (
+        _pair(
+            np.where(first_moves, child[first], first),
+            np.where(second_moves, child[second], second),
+        )
+        for child in (forest.low, forest.high)
+    )
+    toggle = (forest.toggle[second] * second_moves) << np.uint64(width)
+    return height, low, high, toggle | forest.toggle[first] * first_moves
+
+
+def _number_canonically(forest: _Forest, order: tuple[int, ...]) -> Diagram:
+    """Sort each level by low child, high child and toggle, which forgets oxidd's numbering."""
+    new = np.zeros(len(forest.height), np.uint32)
+    old = np.zeros_like(new)
+    for level in _levels(forest.height):
+        keys = forest.toggle[level], new[forest.high[level]], new[forest.low[level]]
+        old[level] = level.start + np.lexsort(keys)
+        new[old[level]] = np.arange(level.start, level.stop)
+    return Diagram(
+        order=order,
+        root=int(new[forest.roots[0]]),
+        root_toggle=int(forest.root_toggles[0]),
+        bit=np.array([0, *reversed(order)], np.uint8)[forest.height],
+        low=new[forest.low[old]],
+        high=new[forest.high[old]],
+        toggle=forest.toggle[old],
+    )

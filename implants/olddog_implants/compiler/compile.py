@@ -1,0 +1,88 @@
+"""The compiler: source to BDDs, in the best variable order, to a diagram, to an implant."""
+
+import logging
+import os
+import time
+from typing import Any
+
+import numpy as np
+from oxidd.util import DDMemoryError
+
+from ..bdd.space import DEFAULT_NODE_LIMIT
+from ..diagram.diagram import Diagram
+from ..errors import OlddogError
+from ..implant import Implant
+from ..loading import open_source
+from ..schema.fields import check_names
+from .ordering import best_diagram
+from .source import Source
+
+MAX_NODE_LIMIT = 1 << 30
+# A smaller limit still binds the diagram, but the build keeps this much room for its dead nodes.
+_LEAST_ROOM = 1_000_000
+_NODE_BYTES = 16
+
+_log = logging.getLogger("olddog.compile")
+
+
+def compile(
+    source: object,
+    *,
+    name: str | None = None,
+    node_limit: int = DEFAULT_NODE_LIMIT,
+    **options: Any,
+) -> Implant:
+    """Build an implant from a file, a bundled name, a `Source`, live BDDs or a numpy table.
+
+    `options` go to the source's reader, such as `outputs` for a table with no manifest.
+    """
+    check_node_limit(node_limit)
+    started = time.monotonic()
+    opened = as_source(source, **options)
+    name = opened.name if name is None else name
+    check_names([name], "the implant's name")
+    schema = opened.schema
+    _log.info("compiling %s: %d bits to %d", name, schema.input_bits, schema.output_bits)
+    diagram = _build(opened, node_limit)
+    for warning in opened.warnings():
+        _log.warning("warning: %s", warning)
+    elapsed = time.monotonic() - started
+    _log.info("compiled %s to %s nodes in %.1f s", name, f"{diagram.nodes:,}", elapsed)
+    return Implant(name, opened.description, schema, diagram, opened.provenance)
+
+
+def as_source(source: object, **options: Any) -> Source:
+    """The `Source` behind anything that `compile` takes."""
+    if isinstance(source, str | os.PathLike):
+        return open_source(source, **options)
+    if not isinstance(source, Source):
+        from ..sources.bdd_objects import open_live
+
+        return open_live(source, **options)
+    if options:
+        raise OlddogError(f"{source.name} is already read, so {', '.join(options)} cannot apply")
+    return source
+
+
+def check_node_limit(node_limit: int) -> None:
+    if not isinstance(node_limit, int) or not 1 <= node_limit <= MAX_NODE_LIMIT:
+        raise OlddogError(f"the node limit must be 1 to {MAX_NODE_LIMIT:,}, not {node_limit!r}")
+    try:
+        # oxidd reserves as much at once, and ends the process if it cannot.
+        np.empty(node_limit * _NODE_BYTES, np.uint8)
+    except MemoryError:
+        raise OlddogError(f"there is not enough memory for {node_limit:,} nodes") from None
+
+
+def _build(source: Source, node_limit: int) -> Diagram:
+    try:
+        diagram = best_diagram(source, max(node_limit, _LEAST_ROOM))
+        if diagram.nodes > node_limit:
+            raise DDMemoryError("the diagram passes the node limit")
+        return diagram
+    except DDMemoryError:
+        raise OlddogError(
+            f"{source.name} passes the limit of {node_limit:,} nodes: use fewer input bits, "
+            "split it into several implants, leave products to the socket's `multiply`, "
+            "or raise --node-limit (node_limit= in Python)"
+        ) from None

@@ -1,0 +1,1 @@
+"""The decision diagram, and fast ways to read it in batches."""

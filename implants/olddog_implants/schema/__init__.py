@@ -1,0 +1,1 @@
+"""What an implant's bits mean, and how a query writes them."""

@@ -1,0 +1,153 @@
+"""What an implant's bits mean: fields, and the vocabularies that name their values."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import OlddogError
+from .notation import WORD_BITS, name_key
+from .scale import Scale
+
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+
+
+def check_names(names: Iterable[str], what: str) -> None:
+    """Refuse names that the socket could not write, or could not tell apart."""
+    seen: dict[str, str] = {}
+    for name in names:
+        key = name_key(name)
+        if not key:
+            raise OlddogError(f"{what}: a name cannot be blank")
+        if _UNWRITABLE.search(name):
+            raise OlddogError(f"{what}: {name!r} holds a line end or a control character")
+        if key in seen:
+            raise OlddogError(
+                f"{what}: {name!r} is given twice"
+                if seen[key] == name
+                else f"{what}: {seen[key]!r} and {name!r} differ only in letter case or blanks"
+            )
+        seen[key] = name
+
+
+class Vocabulary:
+    """Names and their codes. A flag's code is its mask."""
+
+    def __init__(self, name: str, codes: Mapping[str, int], *, flags: bool = False) -> None:
+        self.name = name
+        self.flags = flags
+        self.codes = dict(sorted(codes.items(), key=lambda entry: entry[1]))
+        self._by_key = {name_key(entry): code for entry, code in self.codes.items()}
+        self._by_code = {code: entry for entry, code in self.codes.items()}
+        self._check()
+
+    def _check(self) -> None:
+        what = f"vocabulary {self.name!r}"
+        check_names(self.codes, what)
+        for name, code in self.codes.items():
+            if code < 0 or (self.flags and code.bit_count() != 1):
+                raise OlddogError(f"{what}: {name!r} cannot have the code {code}")
+            if self._by_code[code] != name:
+                raise OlddogError(f"{what}: {name!r} and {self._by_code[code]!r} share a code")
+        if self.flags and "none" in self._by_key:
+            raise OlddogError(f"{what}: a flag cannot be called 'none', which means no flags")
+
+    def code(self, name: str) -> int | None:
+        return self._by_key.get(name_key(name))
+
+    def names(self, code: int) -> list[str] | None:
+        """The one name of a code, or its flags by rising bit. None where a name is lacking."""
+        parts = [code]
+        if self.flags:
+            parts = [1 << bit for bit in range(code.bit_length()) if code >> bit & 1]
+        if any(part not in self._by_code for part in parts):
+            return None
+        return [self._by_code[part] for part in parts]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Vocabulary) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary {self.name!r}: {len(self.codes)} {'flags' if self.flags else 'names'}>"
+
+
+@dataclass(frozen=True)
+class Field:
+    """A run of bits: names or flags, a number on a scale, or else a plain unsigned number."""
+
+    name: str
+    bits: int
+    vocabulary: Vocabulary | None = None
+    scale: Scale | None = None
+    shift: int = 0  # set by the schema
+
+    @property
+    def is_flags(self) -> bool:
+        return self.vocabulary is not None and self.vocabulary.flags
+
+    @property
+    def top(self) -> int:
+        """The largest code."""
+        return (1 << self.bits) - 1
+
+    def extract(self, word: int) -> int:
+        return word >> self.shift & self.top
+
+    def check(self) -> None:
+        try:
+            if not 1 <= self.bits <= WORD_BITS:
+                raise OlddogError(f"it has {self.bits} bits, but a field has 1 to {WORD_BITS}")
+            if self.vocabulary and self.scale:
+                raise OlddogError("it cannot be both a number and a name")
+            if self.scale:
+                self.scale.check(self.bits)
+            for name, code in self.vocabulary.codes.items() if self.vocabulary else ():
+                if code > self.top:
+                    raise OlddogError(f"{name!r} does not fit in its {self.bits} bits")
+        except OlddogError as error:
+            raise OlddogError(f"field {self.name!r}: {error}") from None
+
+
+@dataclass(frozen=True, init=False)
+class Schema:
+    """Input and output fields, each side most significant first, packed into the low bits."""
+
+    inputs: tuple[Field, ...]
+    outputs: tuple[Field, ...]
+
+    def __init__(self, inputs: Sequence[Field], outputs: Sequence[Field]) -> None:
+        object.__setattr__(self, "inputs", _pack(inputs, "inputs"))
+        object.__setattr__(self, "outputs", _pack(outputs, "outputs"))
+        check_names((vocabulary.name for vocabulary in self.vocabularies), "vocabularies")
+
+    @property
+    def input_bits(self) -> int:
+        return sum(field.bits for field in self.inputs)
+
+    @property
+    def output_bits(self) -> int:
+        return sum(field.bits for field in self.outputs)
+
+    @property
+    def vocabularies(self) -> tuple[Vocabulary, ...]:
+        """Ordered by the first field that uses each, inputs before outputs."""
+        fields = self.inputs + self.outputs
+        return tuple(dict.fromkeys(field.vocabulary for field in fields if field.vocabulary))
+
+
+def _pack(fields: Sequence[Field], side: str) -> tuple[Field, ...]:
+    if not fields:
+        raise OlddogError(f"an implant needs at least one field among its {side}")
+    check_names((field.name for field in fields), side)
+    shift = sum(field.bits for field in fields)
+    if shift > WORD_BITS:
+        widths = ", ".join(f"{field.name} {field.bits}" for field in fields)
+        raise OlddogError(f"the {side} take {shift} bits ({widths}); the limit is {WORD_BITS}")
+    packed = []
+    for field in fields:
+        field.check()
+        shift -= field.bits
+        packed.append(replace(field, shift=shift))
+    return tuple(packed)

@@ -1,0 +1,93 @@
+"""The text between ⟦ and ⟧: `field: value; field: value`, to a word and back."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..errors import Fault, QueryError
+from .fields import Field, Vocabulary
+from .notation import (
+    BLANKS,
+    escape,
+    name_key,
+    parse_decimal,
+    parse_dotted,
+    split_unescaped,
+    unescape,
+)
+
+
+def parse_terms(fields: Sequence[Field], text: str) -> int:
+    """The word that a query spells. Raises the first fault in reading order."""
+    return pack_terms(fields, _split_terms(text))
+
+
+def _split_terms(text: str) -> Iterator[tuple[str, str]]:
+    for term in split_unescaped(text, ";"):
+        name = split_unescaped(term, ":")[0]
+        if name == term:
+            raise QueryError(Fault.FIELD, f"{term.strip()!r} is not of the form 'field: value'")
+        yield unescape(name), term[len(name) + 1 :]
+
+
+def pack_terms(fields: Sequence[Field], terms: Iterable[tuple[str, str]]) -> int:
+    """Pack pairs of a field's name and its value as a query would write it."""
+    waiting = {name_key(field.name): field for field in fields}
+    word = 0
+    for name, value in terms:
+        field = waiting.pop(name_key(name), None)
+        if field is None:
+            known = ", ".join(field.name for field in fields)
+            raise QueryError(
+                Fault.FIELD, f"{name.strip()!r} is unknown or given twice; the fields are {known}"
+            )
+        word |= parse_value(field, value) << field.shift
+    for field in waiting.values():
+        if not field.is_flags:
+            raise QueryError(Fault.FIELD, f"{field.name!r} is missing")
+    return word
+
+
+def parse_value(field: Field, text: str) -> int:
+    if field.vocabulary:
+        return parse_names(field.vocabulary, text)
+    text = text.strip(BLANKS)
+    if field.scale:
+        return field.scale.code(text, field.bits)
+    number = parse_dotted(text) if "." in text else parse_decimal(text)
+    if number is None:
+        raise QueryError(Fault.SYNTAX, f"{text!r} is not a decimal or dotted number")
+    if number > field.top:
+        raise QueryError(Fault.RANGE, f"{field.name} is at most {field.top}, not {text}")
+    return number
+
+
+def parse_names(vocabulary: Vocabulary, text: str) -> int:
+    """The code of one name, or the mask of a list of flags."""
+    if vocabulary.flags and name_key(unescape(text)) in ("", "none"):
+        return 0
+    word = 0
+    for name in map(unescape, split_unescaped(text, ",") if vocabulary.flags else [text]):
+        code = vocabulary.code(name)
+        if code is None:
+            cause = f"{name.strip(BLANKS)!r} is not among the {vocabulary.name}"
+            raise QueryError(Fault.NAME, cause)
+        word |= code
+    return word
+
+
+def spell_names(vocabulary: Vocabulary, code: int) -> str | None:
+    names = vocabulary.names(code)
+    if names is None:
+        return None
+    return ", ".join(escape(name, flag=vocabulary.flags) for name in names) or "none"
+
+
+def spell_value(field: Field, code: int) -> str:
+    if field.scale:
+        return field.scale.spell(code + field.scale.minimum)
+    return (field.vocabulary and spell_names(field.vocabulary, code)) or str(code)
+
+
+def spell_terms(fields: Sequence[Field], word: int) -> str:
+    return "; ".join(
+        f"{escape(field.name)}: {spell_value(field, field.extract(word))}" for field in fields
+    )

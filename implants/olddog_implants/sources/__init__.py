@@ -1,0 +1,1 @@
+"""The kinds of knowledge that can be compiled. Each yields a `Source`."""

@@ -1,0 +1,1 @@
+"""Sources written as Python expressions over fields."""

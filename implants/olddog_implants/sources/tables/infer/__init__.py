@@ -1,0 +1,1 @@
+"""Works out a schema for a table that has no manifest."""

@@ -1,0 +1,128 @@
+"""With no manifest: the width and scale of an input column of numbers or dates."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import WORD_BITS, WORD_MAX
+from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
+
+from ..read.cell_text import loose_key, shown
+from ..read.numerals import Span, places_of
+from ..read.table import Column
+
+_DOTTED = re.compile(r"[0-9]+(\.[0-9]+){3}")
+
+
+@dataclass(frozen=True)
+class _Extent:
+    """The steps that need codes of their own. An open end's code lies past every bound."""
+
+    first: int
+    last: int
+    open_below: bool
+    open_above: bool
+
+
+def number_fields(name: str, column: Column, *, alone: bool) -> list[Field]:
+    """The ways to hold the column, the plainest first. Empty if its values are too large."""
+    cells = {text: column.numerals.spans(text) or [] for text in column.texts}
+    date = _holds_dates(column, cells)
+    spans = [span for spans in cells.values() for span in spans]
+    places = [_places(column, cells)]
+    if places[0]:
+        # Zeros that end every number, as in 5.0, are the first thing to go when bits run short.
+        ends = (end.normalize() for span in spans for end in span.ends if isinstance(end, Decimal))
+        places.append(max(map(places_of, ends)))
+    return [
+        field
+        for count in dict.fromkeys(places)
+        for field in _fields(name, column, spans, Scale(count, date=date), alone)
+    ]
+
+
+def _fields(name: str, column: Column, spans: list[Span], unit: Scale, alone: bool) -> list[Field]:
+    """From zero, so that a code is its number, and then from the least value, which is narrower."""
+    places, date = unit.places, unit.date
+    extent = _extent([span.steps(places) for span in spans], column.has_wildcard)
+    lowest, highest = (1, LAST_DAY) if date else (-WORD_MAX, WORD_MAX)
+    # A bound at the very limit leaves no spare code, and what lies beyond it is `!range`.
+    above = extent.open_above and extent.last <= highest
+    below = extent.open_below and extent.first >= lowest
+    first, last = (
+        extent.first + (extent.open_below > below),
+        extent.last - (extent.open_above > above),
+    )
+    whole = not (date or places)
+    if whole and first >= -below and last <= WORD_MAX:
+        if _holds_addresses(name, column):
+            return [Field(name, WORD_BITS)]
+        # A table's only input is also its address, which must not shift for the sake of a `*`.
+        says_below = any(span.low is None and span.high is not None for span in spans)
+        if first < 0 and ((alone and not says_below) or last > WORD_MAX // 2):
+            first, below = 0, False
+    fields = []
+    for minimum in dict.fromkeys([first] if date else [min(first, 0), first]):
+        bits = max((last - minimum).bit_length(), 1)
+        minimum = min(minimum, highest - (1 << bits) + 1)
+        scale = Scale(places, minimum, date, below, above)
+        if bits <= WORD_BITS and minimum >= lowest and last <= highest:
+            fields.append(Field(name, bits, scale=None if scale == Scale() else scale))
+    return fields
+
+
+def _holds_addresses(name: str, column: Column) -> bool:
+    """IPv4 addresses get the whole word, however few of them the table mentions."""
+    if len(column.headers) == 2 and loose_key(name) in ("address", "ip"):
+        return True
+    return any(_DOTTED.search(text) for text in column.texts if text.count(".") > 2)
+
+
+def _holds_dates(column: Column, cells: dict[str, list[Span]]) -> bool:
+    examples: dict[bool, str] = {}
+    for text, spans in cells.items():
+        for span in spans:
+            for end in span.ends:
+                examples.setdefault(isinstance(end, datetime.date), text)
+    if len(examples) == 2:
+        number = examples[False]
+        cause = f"is a date, but {shown(number)} on line {column.line(number)} is a number"
+        raise column.error(examples[True], cause)
+    return True in examples
+
+
+def _places(column: Column, cells: dict[str, list[Span]]) -> int:
+    most = 0
+    for text, spans in cells.items():
+        most = max([most, *(places_of(end) for span in spans for end in span.ends)])
+        if most > MAX_PLACES:
+            raise column.error(text, f"has more than {MAX_PLACES} decimal places; round it")
+    return most
+
+
+def _extent(ranges: list[tuple[int | None, int | None]], wildcard: bool) -> _Extent:
+    below = wildcard or any(low is None for low, _ in ranges)
+    above = wildcard or any(high is None for _, high in ranges)
+    # Each cut is a step at which some row starts or stops matching.
+    cuts = [low for low, _ in ranges if low is not None]
+    cuts += [high + 1 for _, high in ranges if high is not None]
+    return _Extent(min(cuts, default=1) - below, max(cuts, default=1) - (not above), below, above)
+
+
+def lists_values(column: Column) -> bool:
+    """Whether each cell of a number column is single values, with no range."""
+    spans = (span for text in column.texts for span in column.numerals.spans(text) or [])
+    return len(column.headers) == 1 and all(span.low == span.high for span in spans)
+
+
+def check_spellings(column: Column, advice: str) -> None:
+    """Codes and versions such as 7 and 007, or 1.1 and 1.10, are equal only as numbers."""
+    seen: dict[Span, str] = {}
+    for text in column.texts:
+        if text.replace(".", "", 1).isdigit():
+            [span] = column.numerals.spans(text) or [Span(None, None)]
+            if (twin := seen.setdefault(span, text)) != text:
+                where = f"{shown(twin)} on line {column.line(twin)}"
+                raise column.error(text, f"is the same number as {where}; {advice}")

@@ -1,0 +1,68 @@
+"""With no manifest: rows and columns that are legal, but may not mean what their author did."""
+
+import re
+
+from olddog_implants.errors import OlddogError
+from olddog_implants.schema.fields import Schema
+from olddog_implants.schema.notation import name_key
+
+from ..read.cell_text import ANYTHING, loose_key, shown
+from ..read.table import Column
+from .numbers import lists_values
+
+_TOTALS = ("total", "totals", "grandtotal", "sum")
+_THRESHOLD = re.compile(
+    r"(?<![a-z])(min|max|minimum|maximum|up.?to|at.?least|over|under|threshold)(?![a-z])"
+)
+
+
+def check_respelled_rows(schema: Schema, inputs: list[Column], outputs: list[Column]) -> None:
+    """Rows that differ only as `mW` does from `MW` were meant to be told apart, and cannot be."""
+    table = inputs[0].table
+    if table.options.merge_names or not any(field.vocabulary for field in schema.inputs):
+        return
+    first: dict[tuple[str, ...], int] = {}
+    for row, cells in enumerate(zip(*(column.cells for column in inputs), strict=True)):
+        twin = first.setdefault(tuple(map(name_key, cells)), row)
+        if twin == row or all(column.cells[twin] == column.cells[row] for column in outputs):
+            continue
+        for field, column in zip(schema.inputs, inputs, strict=True):
+            if field.vocabulary and column.cells[twin] != column.cells[row]:
+                raise OlddogError(
+                    f"{table.name}:{table.lines[row]}: {shown(column.cells[row])} differs only in "
+                    f"letter case or blanks from {shown(column.cells[twin])} on line "
+                    f"{table.lines[twin]}, so no query can tell the rows apart; rename one, "
+                    "or pass --merge-names"
+                )
+
+
+def warn_of_odd_rows(schema: Schema, inputs: list[Column], outputs: list[Column]) -> None:
+    """What is legal, but is as often a ditto, a footnote or a total as it is a rule."""
+    table = inputs[0].table
+    for fields, columns, meaning in (
+        (schema.inputs, inputs, "matches anything (write * to say so)"),
+        (schema.outputs, outputs, "answers 0"),
+    ):
+        for field, column in zip(fields, columns, strict=True):
+            for header in () if field.is_flags else column.headers:
+                part = table.column([table.headers.index(header)])
+                if count := part.cells.count(""):
+                    others = f", as do {count - 1:,} more below it" if count > 1 else ""
+                    where = f"the empty cell in column {shown(header)}"
+                    table.warn(part.line(""), f"{where} {meaning}{others}")
+    last = [column.cells[-1] for column in inputs]
+    if loose_key(last[0]) in _TOTALS and all(cell in ANYTHING for cell in last[1:]):
+        table.warn(table.lines[-1], "this looks like a row of totals, but it is read as a rule")
+
+
+def warn_of_odd_columns(schema: Schema, inputs: list[Column]) -> None:
+    for field, column in zip(schema.inputs, inputs, strict=True):
+        if field.vocabulary and not column.texts:
+            remark = "has no values, so a query must give it as `other`; see --type and --ignore"
+        elif (
+            not field.vocabulary and _THRESHOLD.search(field.name.lower()) and lists_values(column)
+        ):
+            remark = "matches its numbers exactly; for thresholds, write cells such as >=10 or <10"
+        else:
+            continue
+        column.table.warn(column.table.lines[0], f"column {shown(field.name)} {remark}")

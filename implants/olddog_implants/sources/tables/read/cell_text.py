@@ -1,0 +1,65 @@
+"""A cell's text, less the accidents of typing and saving."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from olddog_implants.schema.notation import name_key
+
+ANYTHING = ("", "*")
+
+_GAPS = re.compile("[ \t\n\r\xa0]+")
+_INVISIBLE = "\u200b\u200e\u200f\ufeff "
+_LONGEST_SHOWN = 60
+
+
+class CellError(Exception):
+    """What is wrong with a cell. The table adds the file, the line and the cell itself."""
+
+
+class Unreadable(str):
+    """A spreadsheet cell that only looks empty. It is refused if a rule depends on it."""
+
+    cause: str
+
+    def __new__(cls, cause: str) -> "Unreadable":
+        cell = super().__new__(cls)
+        cell.cause = cause
+        return cell
+
+
+def clean(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
+    return composed(_GAPS.sub(" ", text).strip(_INVISIBLE).strip())
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter, as keyboards and language models write it."""
+    joined = unicodedata.normalize("NFC", text)
+    # NFC also splits or swaps a few letters, and those stay as they were written.
+    return joined if len(joined) < len(text) else text
+
+
+def loose_key(name: str) -> str:
+    """Like `name_key`, but blind to letter case in every script."""
+    return unicodedata.normalize("NFC", name_key("".join(name.split())).casefold())
+
+
+def split_cell(text: str, separator: str) -> list[str]:
+    """Split at each separator that has no backslash before it. Other backslashes are text."""
+    if separator not in text:
+        return [text]
+    pieces = re.split(rf"(?<!\\){re.escape(separator)}", text)
+    return [piece.replace("\\" + separator, separator).strip() for piece in pieces]
+
+
+def shown(text: str) -> str:
+    """Quoted for a one-line message."""
+    return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…")
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    close = get_close_matches(wrong[:_LONGEST_SHOWN], list(known), n=1)
+    return f" (did you mean {shown(close[0])}?)" if close else ""

@@ -1,0 +1,258 @@
+"""Numbers, dates and their ranges, as one column writes them.
+
+Where a spelling has two readings (1,234 or 01/02/2024), an option or the rest of the column
+settles it. Failing that it is a `CellError`, never a guess.
+"""
+
+import datetime
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from olddog_implants.schema.notation import WORD_BITS, dotted, parse_dotted
+
+from .cell_text import CellError
+from .options import TableOptions
+
+Value = int | Decimal | datetime.date
+
+_PLAIN_SIGNS = str.maketrans(
+    dict(zip("０１２３４５６７８９．−–—＜＞\u2009\u202f’", "0123456789.---<>  '", strict=True))
+    | {"≤": "<=", "≥": ">=", "…": "...", "⩽": "<=", "⩾": ">="}
+)
+_LONGEST_SPAN = 100
+_MOST_DIGITS = 30
+
+_HEX = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
+_FOUR_PARTS = re.compile(r"[0-9]+(\.[0-9]+){3}")
+_NUMBER = re.compile(r"[+-]?([0-9]+|[0-9]*\.[0-9]+)([eE][+-][0-9]{1,2})?")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9][0-9]{0,2}([, '][0-9]{3})+(\.[0-9]+)?"),
+    ",": re.compile(r"[+-]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]+)?"),
+}
+_FRACTION = {".": re.compile(r"[+-]?[0-9]+\.[0-9]+"), ",": re.compile(r"[+-]?[0-9]+,[0-9]+")}
+_DIGIT_RUN = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
+_YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})(?:[T ]00:00(?::00)?)?")
+_YEAR_LAST = re.compile(r"\b([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})\b")
+_MONTHS = "january february march april may june july august september october november december"
+_DAY_MONTH = re.compile(r"(?P<day>[0-9]{1,2})[ -](?P<month>[A-Za-z]{3,})[ -](?P<year>[0-9]{4})")
+_MONTH_DAY = re.compile(r"(?P<month>[A-Za-z]{3,}) (?P<day>[0-9]{1,2}),? (?P<year>[0-9]{4})")
+_PREFIX = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9}){3}) ?/ ?([0-9]{1,3})")
+_COMPARISON = re.compile(r"([<>]=?|==?) ?([^<>=]+)")
+_BETWEEN = re.compile(r"([<>][^<>]+?)(?: ?, ?| and | ?& ?| )([<>][^<>]+)")
+_DASH = re.compile(r"-| to ")
+
+
+class Span(NamedTuple):
+    """The values from `low` to `high`. None is an open end, and a strict end is left out."""
+
+    low: Value | None
+    high: Value | None
+    strict_low: bool = False
+    strict_high: bool = False
+
+    @property
+    def ends(self) -> list[Value]:
+        return [end for end in (self.low, self.high) if end is not None]
+
+    def steps(self, places: int) -> tuple[int | None, int | None]:
+        """The first and last step within it, as `Scale` counts them."""
+        return (
+            None if self.low is None else to_steps(self.low, places) + self.strict_low,
+            None if self.high is None else to_steps(self.high, places) - self.strict_high,
+        )
+
+
+def to_steps(value: Value, places: int) -> int:
+    if isinstance(value, int) and not places:
+        return value
+    if isinstance(value, datetime.date):
+        return value.toordinal()
+    numerator, denominator = value.as_integer_ratio()
+    steps, rest = divmod(numerator * int(10**places), denominator)
+    if rest:
+        raise CellError(f"is finer than its field, which has {places} decimal places")
+    return steps
+
+
+def places_of(value: Value) -> int:
+    return max(-int(value.as_tuple().exponent), 0) if isinstance(value, Decimal) else 0
+
+
+def is_prefix(text: str) -> bool:
+    return bool(_PREFIX.search(text))
+
+
+class Numerals:
+    def __init__(self, texts: Sequence[str], separator: str | None, options: TableOptions) -> None:
+        column = _with_plain_signs("\n".join(texts))
+        runs = set(_DIGIT_RUN.findall(column))
+        points, commas = _shows_decimal_mark(runs, "."), _shows_decimal_mark(runs, ",")
+        # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
+        continental = separator == ";"
+        self._mark = options.decimal or ("," if continental and commas and not points else ".")
+        self._grouped = bool(options.decimal) or self._mark == ","
+        self._grouped |= any("," in run and "." in run for run in runs) and not commas
+        hundreds = any(len(run) == 3 and run.isdigit() for run in runs)
+        self._points_in_doubt = bool(separator) and not points and (continental or hundreds)
+        self._date_order = options.dates or _shown_date_order(column)
+        self._spans: dict[str, list[Span] | None] = {}
+
+    def spans(self, cell: str) -> list[Span] | None:
+        """An input cell's alternatives, or None if it is not made of numbers or dates."""
+        if cell not in self._spans:
+            pieces = _with_plain_signs(cell).split("|")
+            spans = [span for piece in pieces if (span := self._span(piece.strip()))]
+            self._spans[cell] = spans if len(spans) == len(pieces) else None
+        return self._spans[cell]
+
+    def value(self, cell: str) -> Value | None:
+        return self._value(_with_plain_signs(cell))
+
+    def _span(self, text: str) -> Span | None:
+        if len(text) > _LONGEST_SPAN or "..." in text:
+            return None
+        if text == "*":
+            return Span(None, None)
+        if ".." in text:
+            low, _, high = text.partition("..")
+            return self._range(low.strip(), high.strip()) if low or high else None
+        if (value := self._value(text)) is not None:
+            return Span(value, value)
+        if match := _PREFIX.fullmatch(text):
+            return _prefix(match[1], int(match[2]))
+        if text.startswith(("<", ">", "=")):
+            return self._comparison(text) or self._between(text)
+        if text.endswith("+") and len(text) > 1:
+            return self._range(text[:-1].strip(), "")
+        return self._dashed_range(text)
+
+    def _range(self, low: str, high: str) -> Span | None:
+        low = "" if low.lower() in ("-inf", "-infinity", "-∞") else low
+        high = "" if high.lower().lstrip("+") in ("inf", "infinity", "∞") else high
+        span = Span(self._value(low), self._value(high))
+        if (low and span.low is None) or (high and span.high is None):
+            return None
+        return _checked(span)
+
+    def _dashed_range(self, text: str) -> Span | None:
+        """A dash is also a minus sign and a part of a date, so each one is tried."""
+        for dash in _DASH.finditer(text, 1):
+            low, high = text[: dash.start()].strip(), text[dash.end() :].strip()
+            if high and (span := self._range(low, high)):
+                return span
+        return None
+
+    def _comparison(self, text: str) -> Span | None:
+        match = _COMPARISON.fullmatch(text)
+        value = self._value(match[2].strip()) if match else None
+        if match is None or value is None:
+            return None
+        if match[1].startswith("<"):
+            return _checked(Span(None, value, strict_high=match[1] == "<"))
+        if match[1].startswith(">"):
+            return Span(value, None, strict_low=match[1] == ">")
+        return Span(value, value)
+
+    def _between(self, text: str) -> Span | None:
+        """`>=5 and <10`."""
+        match = _BETWEEN.fullmatch(text)
+        below, above = map(self._comparison, sorted(match.groups())) if match else (None, None)
+        if not (below and above) or below.high is None or above.low is None:
+            return None
+        return _checked(Span(above.low, below.high, above.strict_low, below.strict_high))
+
+    def _value(self, text: str) -> Value | None:
+        if len(text) > _MOST_DIGITS or not text.isascii():
+            return None
+        if text.isdigit():
+            return int(text)
+        if (word := parse_dotted(text)) is not None:
+            return word
+        if _HEX.fullmatch(text):
+            return int(text, 16)
+        if match := _YEAR_FIRST.fullmatch(text):
+            return _date(match[1], match[3], match[4])
+        if match := _DAY_MONTH.fullmatch(text) or _MONTH_DAY.fullmatch(text):
+            named = [name.startswith(match["month"].lower()) for name in _MONTHS.split()]
+            return _date(match["year"], named.index(True) + 1, match["day"]) if any(named) else None
+        if match := _YEAR_LAST.fullmatch(text):
+            if self._date_order is None and int(match[1]) != int(match[3]):
+                raise CellError(
+                    "could have the day or the month first: write YYYY-MM-DD, "
+                    "or say which with --dates dmy or --dates mdy"
+                )
+            day, month = (1, 3) if self._date_order == "dmy" else (3, 1)
+            return _date(match[4], match[month], match[day])
+        return self._number(text)
+
+    def _number(self, text: str) -> Decimal | None:
+        other = "," if self._mark == "." else "."
+        if self._grouped and _GROUPED[self._mark].fullmatch(text):
+            text = re.sub(f"[{other} ']", "", text)
+        plain = text.replace(self._mark, ".")
+        doubtful = self._points_in_doubt and not self._grouped and _GROUPED[","].fullmatch(text)
+        if other not in text and not doubtful and _NUMBER.fullmatch(plain):
+            return Decimal(plain)
+        if _FOUR_PARTS.fullmatch(text):
+            raise CellError("is not an address: each of its four parts is at most 255")
+        if any(pattern.fullmatch(text) for pattern in (*_GROUPED.values(), *_FRACTION.values())):
+            raise CellError(
+                "has a mark that could set off decimals or thousands: say which is the decimal "
+                "mark with --decimal . or --decimal , (alternatives are written a|b)"
+            )
+        return None
+
+
+def _with_plain_signs(text: str) -> str:
+    return text if text.isascii() else text.translate(_PLAIN_SIGNS)
+
+
+def _shows_decimal_mark(runs: set[str], mark: str) -> bool:
+    """Whether some number makes sense only with this mark before its decimals."""
+    other = "," if mark == "." else "."
+    return any(
+        (_FRACTION[mark].fullmatch(run) or _GROUPED[mark].fullmatch(run))
+        and not _GROUPED[other].fullmatch(run)
+        for run in runs
+        if mark in run
+    )
+
+
+def _shown_date_order(column: str) -> str | None:
+    dates = _YEAR_LAST.findall(column)
+    day_first = any(int(first) > 12 for first, _, _, _ in dates)
+    month_first = any(int(second) > 12 for _, _, second, _ in dates)
+    return None if day_first == month_first else "dmy" if day_first else "mdy"
+
+
+def _date(year: str, month: str | int, day: str) -> datetime.date:
+    try:
+        return datetime.date(int(year), int(month), int(day))
+    except ValueError:
+        raise CellError("holds a day that does not exist") from None
+
+
+def _prefix(address: str, length: int) -> Span:
+    first = parse_dotted(address)
+    if first is None or length > WORD_BITS:
+        raise CellError("is not a prefix: its parts are at most 255, and its length at most 32")
+    rest = (1 << WORD_BITS - length) - 1
+    if first & rest:
+        raise CellError(
+            f"has bits set past its length: the prefix is {dotted(first & ~rest)}/{length}"
+        )
+    return Span(first, first | rest)
+
+
+def _checked(span: Span) -> Span | None:
+    if span.low is not None and span.high is not None:
+        if isinstance(span.low, datetime.date) != isinstance(span.high, datetime.date):
+            return None
+        if span.low > span.high:  # type: ignore[operator]
+            raise CellError("is a range that ends before it starts")
+    # Databases write "for ever" as the last day, and nothing lies beyond it.
+    if span.high == datetime.date.max and span.low is not None and not span.strict_high:
+        return span._replace(high=None)
+    return span

@@ -1,0 +1,98 @@
+"""How to read a table: the same options on the command line, in Python and in a manifest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from olddog_implants.errors import OlddogError
+from olddog_implants.schema.notation import split_unescaped
+
+TYPES = ("name", "flags", "number", "date")
+DECIMAL_MARKS = (".", ",")
+DATE_ORDERS = ("dmy", "mdy")
+# The options that are not about fields, and so still apply under a manifest.
+READING_OPTIONS = (
+    "header",
+    "header_line",
+    "separator",
+    "encoding",
+    "sheet",
+    "decimal",
+    "dates",
+    "longest_prefix",
+)
+_LAST_HEADER_LINE = 1_000_000
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    outputs: Sequence[str] = ()
+    inputs: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    ranges: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    types: Mapping[str, str] = field(default_factory=dict)
+    merge_names: bool = False
+    header: Sequence[str] = ()
+    header_line: int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    longest_prefix: bool = False
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> "TableOptions":
+        known = [option.name for option in fields(cls)]
+        for name in given:
+            if name not in known:
+                raise OlddogError(f"{name!r} is not an option of tables: {', '.join(known)}")
+        used = {name: value for name, value in given.items() if value is not None}
+        return cls(**{name: _checked(name, value) for name, value in used.items()})
+
+    def given(self) -> dict[str, Any]:
+        """Those that are set, as JSON values."""
+        return {name: value for name, value in vars(self).items() if value}
+
+
+def _checked(name: str, value: Any) -> Any:
+    match name, value:
+        case "outputs" | "inputs" | "ignore" | "header", _:
+            return _columns(name, value)
+        case "ranges", Mapping() if all(isinstance(key, str) for key in value):
+            pairs = {key: _columns(name, pair) for key, pair in value.items()}
+            if any(len(pair) != 2 for pair in pairs.values()):
+                raise OlddogError("a range takes two columns, its start and its end")
+            return pairs
+        case "types", Mapping() if all(isinstance(key, str) for key in value):
+            return {key: _one_of("a column's type", kind, TYPES) for key, kind in value.items()}
+        case "decimal", _:
+            return _one_of(name, value, DECIMAL_MARKS)
+        case "dates", _:
+            return _one_of(name, value, DATE_ORDERS)
+        case "separator", "tab" | "\\t":
+            return "\t"
+        case "separator", str() if len(value) == 1 and value not in '"\n':
+            return value
+        case "header_line", int() if 1 <= value <= _LAST_HEADER_LINE:
+            return value
+        case ("encoding" | "sheet", str()) | ("merge_names" | "longest_prefix", bool()):
+            return value
+    raise OlddogError(f"{name} cannot be {value!r}")
+
+
+def _columns(option: str, value: Any) -> list[str]:
+    """A list of names, or one string of them with commas between."""
+    if isinstance(value, str):
+        value = [name.replace("\\,", ",") for name in split_unescaped(value, ",")]
+    if not isinstance(value, Sequence) or not all(isinstance(name, str) for name in value):
+        raise OlddogError(f"{option} must list column names, and cannot be {value!r}")
+    if not all(name.strip() for name in value):
+        raise OlddogError(f"{option} lists a column with no name")
+    return [name.strip() for name in value]
+
+
+def _one_of(what: str, value: Any, choices: Sequence[str]) -> str:
+    if value not in choices:
+        raise OlddogError(f"{what} must be one of {' '.join(map(repr, choices))}, not {value!r}")
+    return str(value)

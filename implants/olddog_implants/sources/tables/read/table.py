@@ -1,0 +1,202 @@
+"""The columns of a file that its rules use, cleaned, with the line that each row came from."""
+
+import csv
+import hashlib
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from olddog_implants.errors import OlddogError
+from olddog_implants.schema.notation import name_key
+from olddog_implants.support.encodings import WINDOWS_1252, decode_text, text_encoding
+from olddog_implants.support.files import read_file
+
+from .cell_text import ANYTHING, Unreadable, clean, loose_key, shown, suggestion
+from .csv import read_delimited
+from .grid import Grid, Row
+from .numerals import Numerals
+from .options import TableOptions
+from .xlsx import read_workbook
+
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_UNLIKE_WESTERN_TEXT = re.compile(r"[^\x00-\x7f]{4,}")
+_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
+
+
+def read_grid(path: Path, wanted: Sequence[str], options: TableOptions) -> Grid:
+    data = read_file(path)
+    suffix = path.suffix.lower()
+    if data.startswith(_OLD_OFFICE) or suffix in _OTHER_FORMATS:
+        raise OlddogError(f"{path}: save it as CSV, or as xlsx with no password")
+    if data.startswith(_ZIP) or suffix == ".xlsx":
+        return read_workbook(str(path), data, wanted, options)
+    if options.sheet:
+        raise OlddogError(f"{path}: only an xlsx workbook has sheets")
+    text = decode_text(data, str(path), options.encoding)
+    grid = read_delimited(str(path), text, wanted, options)
+    guessed_western = not options.encoding and text_encoding(data) == WINDOWS_1252
+    if guessed_western and (word := _UNLIKE_WESTERN_TEXT.search(text)):
+        line = text.count("\n", 0, word.start()) + 1
+        grid.warnings.append(
+            f"{path}:{line}: {shown(word[0])} was read as {WINDOWS_1252}; "
+            "if it is garbled, name the file's encoding with --encoding"
+        )
+    return grid
+
+
+def find_column(grid: Grid, name: str) -> int:
+    headers = [clean(cell) for cell in grid.header.cells]
+    for key in (name_key, loose_key):
+        found = [index for index, header in enumerate(headers) if key(header) == key(clean(name))]
+        if len(found) == 1:
+            return found[0]
+    cause = (
+        f"two columns are called {shown(name)}"
+        if found
+        else f"the header has no column {shown(name)}{suggestion(name, headers)}"
+    )
+    raise OlddogError(f"{grid.name}:{grid.header.line or 1}: {cause}")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """The cells behind one field. `headers` has two entries where they are a start and an end."""
+
+    table: "Table"
+    headers: tuple[str, ...]
+    cells: list[str]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each distinct cell that says something, in order of appearance."""
+        return [text for text in dict.fromkeys(self.cells) if text not in ANYTHING]
+
+    @cached_property
+    def has_wildcard(self) -> bool:
+        return any(text in self.cells for text in ANYTHING)
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals(self.texts, self.table.separator, self.table.options)
+
+    def line(self, text: str) -> int:
+        return self._first_lines[text]
+
+    @cached_property
+    def _first_lines(self) -> dict[str, int]:
+        return dict(zip(reversed(self.cells), reversed(self.table.lines), strict=True))
+
+    def about(self, text: str, remark: object) -> str:
+        """A message about the first cell that holds `text`."""
+        where = f"{self.table.name}:{self.line(text)}"
+        return f"{where}: {shown(text)} in column {' to '.join(map(shown, self.headers))} {remark}"
+
+    def error(self, text: str, cause: object) -> OlddogError:
+        return OlddogError(self.about(text, cause))
+
+
+class Table:
+    def __init__(self, grid: Grid, used: Sequence[int], options: TableOptions) -> None:
+        self.name = grid.name
+        self.separator = grid.separator
+        self.options = options
+        self.headers = [clean(cell) for cell in grid.header.cells]
+        self.warnings = list(grid.warnings)
+        self.lines: list[int] = []
+        self._cells: dict[int, list[str]] = {index: [] for index in sorted(used)}
+        rows = [row for row in grid.rows if not _is_blank(row)]
+        if self.separator:
+            self._check_widths(rows)
+        self._take_rows(rows)
+        if not self.lines:
+            raise OlddogError(f"{self.name}:{grid.header.line or 1}: no rows follow the header")
+        self._warn_of_what_is_left_out(grid)
+
+    def _take_rows(self, rows: list[Row]) -> None:
+        header = [self.headers[index] for index in self._cells]
+        for row in rows:
+            raw = self._used_cells(row)
+            cells = [clean(cell) for cell in raw]
+            # Files that were joined end to end repeat their header.
+            if any(cells) and cells != header:
+                self.lines.append(row.line)
+                for column, cell in zip(self._cells.values(), cells, strict=True):
+                    column.append(cell)
+            if self.separator and "\n" in "".join(raw):
+                self.warn(row.line, "a quoted cell runs over a line end, which is read as a blank")
+
+    def _used_cells(self, row: Row) -> list[str]:
+        if self.separator:
+            return [row.cells[index] for index in self._cells]
+        cells = [row.cells[index] if index < len(row.cells) else "" for index in self._cells]
+        for index, cell in zip(self._cells, cells, strict=True):
+            if isinstance(cell, Unreadable):
+                where = f"{self.name}:{row.line}"
+                raise OlddogError(f"{where}: column {shown(self.headers[index])} {cell.cause}")
+        return cells
+
+    def _check_widths(self, rows: list[Row]) -> None:
+        """A separator too many or too few moves cells into the wrong columns."""
+        named = max(index for index, header in enumerate(self.headers) if header) + 1
+        usual = Counter(len(row.cells) for row in rows).most_common(1)
+        # Where a row may end in an empty cell, a shifted row looks like one with a stray separator.
+        ends_empty = any(not "".join(row.cells[named - 1 :]).strip() for row in rows)
+        for line, cells in (row for row in rows if len(row.cells) != len(self.headers)):
+            count = f"the header has {named} columns, but this row has {len(cells)}"
+            advice = f"put quotes around a cell that holds {self.separator!r}"
+            odd_one_out = len(cells) > max(named, usual[0][0])
+            if any(map(clean, cells[named:])) or (odd_one_out and ends_empty):
+                raise OlddogError(f"{self.name}:{line}: {count}; {advice}")
+            if len(cells) <= max(self._cells):
+                raise OlddogError(f"{self.name}:{line}: {count}, starting {shown(cells[0])}")
+            if odd_one_out:
+                self.warn(line, f"{count}, and the empty ones are left out; {advice}")
+
+    def _warn_of_what_is_left_out(self, grid: Grid) -> None:
+        for row in grid.above:
+            if all(index < len(row.cells) and clean(row.cells[index]) for index in self._cells):
+                self.warn(row.line, "this row is above the header, so it is not a rule")
+                break
+        for row in grid.rows:
+            for index, cell in enumerate(row.cells):
+                if (index >= len(self.headers) or not self.headers[index]) and clean(cell):
+                    self.warn(row.line, f"column {index + 1} has no header, so it is left out")
+                    return
+
+    def warn(self, line: int, remark: str) -> None:
+        self.warnings.append(f"{self.name}:{line}: {remark}")
+
+    def column(self, indices: Sequence[int]) -> Column:
+        """One column, or a start column and an end column joined into ranges."""
+        parts = [Column(self, (self.headers[index],), self._cells[index]) for index in indices]
+        if len(parts) == 1:
+            return parts[0]
+        for part in parts:
+            for text in part.texts:
+                if "|" in text:
+                    raise part.error(text, "must be one value, since it is an end of a range")
+        start, end = parts
+        return Column(self, start.headers + end.headers, list(map(_range, start.cells, end.cells)))
+
+    def digest(self) -> str:
+        """The SHA-256 of the table as plain CSV, which is the same however the file was saved."""
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(self.headers[index].lower() for index in self._cells)
+        writer.writerows(zip(*self._cells.values(), strict=True))
+        return hashlib.sha256(text.getvalue().encode(errors="replace")).hexdigest()
+
+
+def _is_blank(row: Row) -> bool:
+    return not any(clean(cell) or isinstance(cell, Unreadable) for cell in row.cells)
+
+
+def _range(start: str, end: str) -> str:
+    if start in ANYTHING:
+        return "*" if end in ANYTHING else f".. {end}"
+    return f"{start} .." if end in ANYTHING else f"{start} .. {end}"

@@ -1,0 +1,1 @@
+"""From cells to rules, and from rules to BDDs."""

@@ -1,0 +1,1 @@
+"""Plumbing that any program needs: files, the cache, encodings and optional packages."""

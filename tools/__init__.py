@@ -1,0 +1,1 @@
+"""Tools that maintain the project. They are not part of the wheel."""
