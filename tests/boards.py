@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import numpy as np
 
 import olddog
-from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import BOARDS
-from olddog_hw.mounts import Mount, Mounts
+from olddog_hw.images.board import BoardImage
+from olddog_hw.language.mounts import Mount, Mounts
 from olddog_implants.diagram.diagram import COVERED, Diagram
 from olddog_implants.schema.fields import Field, Schema
 from olddog_sim.board.simulated import SimulatedBoard

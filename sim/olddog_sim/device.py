@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from olddog_hw.mounts import Mounts
-from olddog_hw.settings import Settings
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.settings import Settings
 from olddog_implants.errors import OlddogError
 
 
@@ -59,7 +59,7 @@ class Device(ABC):
 
     @abstractmethod
     def registers(self) -> list[int]:
-        """In the order of `olddog_hw.language.REGISTERS`."""
+        """In the order of `olddog_hw.language.syntax.REGISTERS`."""
 
     @abstractmethod
     def save(self) -> object:

@@ -4,15 +4,15 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from olddog_hw import memory_map
-from olddog_hw.commands import Command
-from olddog_hw.firmware.state import Line, Program, Relation
-from olddog_hw.heap import pack_words, unpack_words
-from olddog_hw.image import Image, firmware
-from olddog_hw.language import REGISTERS
-from olddog_hw.mounts import Mounts
-from olddog_hw.native import CONTROL
-from olddog_hw.settings import Settings
+from olddog_hw.firmware.kernel.state import Line, Program, Relation
+from olddog_hw.images.core import Image, firmware
+from olddog_hw.isa import CONTROL
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import REGISTERS
+from olddog_hw.memory import memory_map
+from olddog_hw.memory.heap import pack_words, unpack_words
+from olddog_hw.protocol.commands import Command
 
 from .device import Device, Reply
 

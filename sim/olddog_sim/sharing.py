@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from olddog_hw.language import ASCII_SPELLING
-from olddog_hw.mounts import Mounts
-from olddog_hw.settings import Settings
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import ASCII_SPELLING
 
 from .device import Device, DeviceError, Reply
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from olddog_hw.instructions import KEYWORDS, STORED, Operand
+from olddog_hw.language.microcode import KEYWORDS, STORED, Operand
 from olddog_implants.schema.notation import dotted, escape
 from olddog_implants.schema.terms import spell_terms
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from olddog_hw.language import DEFAULT_LIMIT, MAX_LIVE_WORDS, REGISTERS
-from olddog_hw.mounts import Mount, Mounts
-from olddog_hw.settings import Settings
+from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import DEFAULT_LIMIT, MAX_LIVE_WORDS, REGISTERS
 from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import WORD_MAX, dotted, parse_word

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from olddog_hw.language import ASCII_SPELLING
+from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.errors import Fault, OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field, Vocabulary

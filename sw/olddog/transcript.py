@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from olddog_hw.language import ASCII_SPELLING
+from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.errors import Fault
 
 from .socket import Socket

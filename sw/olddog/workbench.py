@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import dataclass
 
-from olddog_hw.mounts import Mount
+from olddog_hw.language.mounts import Mount
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import dotted, name_key, unescape

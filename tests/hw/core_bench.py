@@ -6,9 +6,9 @@ from pathlib import Path
 import cocotb
 from cocotb.triggers import ClockCycles, with_timeout
 
-from olddog_hw.heap import unpack_words
-from olddog_hw.native import CONTROL, NODE_BITS
-from olddog_hw.rtl.core import Core
+from olddog_hw.isa import CONTROL, NODE_BITS
+from olddog_hw.memory.heap import unpack_words
+from olddog_hw.rtl.core.core import Core
 from tests.hw.benches import run_bench
 from tests.hw.streams import CLOCK_NS, Sink, Source, hold_reset, start_clock
 

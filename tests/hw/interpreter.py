@@ -1,13 +1,13 @@
-"""The native instructions, one at a time, written from their descriptions in `olddog_hw.native`.
+"""The native instructions, one at a time, written from their descriptions in `olddog_hw.isa`.
 
 It shares nothing with the RTL or the assembler but the encoding.
 """
 
 from dataclasses import dataclass
 
-from olddog_hw import native
-from olddog_hw.language import GLYPH_LEAD
-from olddog_hw.native import CONTROL, ROW_BYTES, Op
+from olddog_hw import isa
+from olddog_hw.isa import CONTROL, ROW_BYTES, Op
+from olddog_hw.language.syntax import GLYPH_LEAD
 
 WORD = 0xFFFFFFFF
 
@@ -52,11 +52,11 @@ def decode(memory, row):
         return bits >> at & (1 << width) - 1
 
     return Decoded(
-        Op(field(native.OP_AT, native.OP_BITS)),
-        field(native.COUNTED_AT, 1),
-        field(native.CONSTANT_AT, 1),
-        field(native.A_AT, native.REGISTER_BITS),
-        field(native.D_AT, native.CODE_ROW_BITS),
+        Op(field(isa.OP_AT, isa.OP_BITS)),
+        field(isa.COUNTED_AT, 1),
+        field(isa.CONSTANT_AT, 1),
+        field(isa.A_AT, isa.REGISTER_BITS),
+        field(isa.D_AT, isa.CODE_ROW_BITS),
         field(32, 32),
     )
 
@@ -70,7 +70,7 @@ class Interpreter:
 
     def __init__(self, memory, symbols=(), nodes=()):
         self.memory, self.nodes = bytearray(memory), nodes
-        self.registers = [0xBAD0BAD0] * (1 << native.REGISTER_BITS)
+        self.registers = [0xBAD0BAD0] * (1 << isa.REGISTER_BITS)
         self.received, self.sent, self.events = [], [], []
         self._symbols = iter(symbols)
         self._row = self._fuel = self._node = self._bit = self._toggles = self._mask = 0
@@ -87,7 +87,7 @@ class Interpreter:
         now = decode(self.memory, self._row)
         if now.counted and not self._fuel:
             self.events.append("out of fuel")
-            self._row = native.OUT_OF_FUEL_ROW
+            self._row = isa.OUT_OF_FUEL_ROW
             return
         self._fuel -= now.counted
         self._row += 1
@@ -117,8 +117,8 @@ class Interpreter:
             case Op.WALK | Op.STEP:
                 return self._walk(a, b, 32 if op == Op.WALK else 1)
             case Op.TRAIL:
-                covered = self._toggles >> 32 << native.TRAIL_COVERED_AT
-                return self._node | self._bit << native.TRAIL_BIT_AT | covered
+                covered = self._toggles >> 32 << isa.TRAIL_COVERED_AT
+                return self._node | self._bit << isa.TRAIL_BIT_AT | covered
             case Op.SEND:
                 self.sent.append(b & (CONTROL | 0xFF))
             case Op.MASK:

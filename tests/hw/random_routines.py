@@ -2,12 +2,12 @@
 
 import ast
 
-from olddog_hw.native import Op
+from olddog_hw.isa import Op
 from tests.hw.interpreter import RESULTS, WORD
 
 DATA, DATA_BYTES, LAST_SYMBOL = 0xF000, 16, 0x1FF
 
-IMPORTS = "from olddog_hw.assembler.machine import *\n"
+IMPORTS = "from olddog_hw.compiler.intrinsics import *\n"
 COMMON = f"""
 class Kept(State):
     x: int

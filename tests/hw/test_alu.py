@@ -5,8 +5,8 @@ import random
 
 import cocotb
 
-from olddog_hw.native import BRANCHES, Op
-from olddog_hw.rtl.alu import Alu
+from olddog_hw.isa import BRANCHES, Op
+from olddog_hw.rtl.core.alu import Alu
 from tests.hw.benches import WORD, Bins, awkward_word, drive, reset, run_bench, settle, tick
 from tests.hw.interpreter import CONDITIONS, RESULTS
 

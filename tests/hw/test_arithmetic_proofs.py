@@ -1,15 +1,15 @@
 """Multiply, divide and remainder are routines of the microprogram, not RTL.
 
 So z3 follows every path through their assembled code, with the native instructions as
-`olddog_hw.native` describes them, and with anything in the registers that they are not given.
+`olddog_hw.isa` describes them, and with anything in the registers that they are not given.
 """
 
 import pytest
 import z3
 
-from olddog_hw.assembler.machine import Scratch
-from olddog_hw.image import firmware
-from olddog_hw.native import CODE_ROW_BITS, REGISTER_BITS, Op
+from olddog_hw.compiler.intrinsics import Scratch
+from olddog_hw.images.core import firmware
+from olddog_hw.isa import CODE_ROW_BITS, REGISTER_BITS, Op
 from tests.hw.interpreter import decode
 
 pytestmark = pytest.mark.slow

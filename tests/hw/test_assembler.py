@@ -5,8 +5,8 @@ import runpy
 
 import pytest
 
-from olddog_hw.assembler.code import AssemblyError
-from olddog_hw.assembler.linking import Assembly
+from olddog_hw.compiler.ir import AssemblyError
+from olddog_hw.compiler.link import Assembly
 from tests.hw.interpreter import Interpreter
 from tests.hw.random_routines import (
     COMMON,

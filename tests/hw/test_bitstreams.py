@@ -12,7 +12,7 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from olddog_hw.bitstream import routing
+from olddog_hw.bitstream import place_and_route
 from olddog_hw.bitstream.tools import BuildFailed, Command
 from olddog_hw.bitstream.top import Top
 from olddog_hw.boards import BOARDS, find_board
@@ -115,7 +115,7 @@ def test_a_build_is_cached_by_content_and_made_again_if_damaged(cache, caplog):
 
     def route(bits):
         caplog.clear()
-        return routing.route(ICEBREAKER, Adder(bits)), "Placing and routing" in caplog.text
+        return place_and_route.route(ICEBREAKER, Adder(bits)), "Placing and routing" in caplog.text
 
     first, ran = route(8)
     assert ran
@@ -138,10 +138,10 @@ def test_a_build_is_cached_by_content_and_made_again_if_damaged(cache, caplog):
 
 
 def test_a_build_that_misses_timing_fails_after_every_seed(cache, monkeypatch):
-    monkeypatch.setattr(routing, "SEEDS", (1, 2))
+    monkeypatch.setattr(place_and_route, "SEEDS", (1, 2))
     with pytest.raises(BuildFailed, match=r"misses timing at 24 MHz.* MHz, .* MHz") as failure:
-        routing.route(ICEBREAKER, Adder(160))
-    [log] = cache.glob("*/routing.log")
+        place_and_route.route(ICEBREAKER, Adder(160))
+    [log] = cache.glob("*/place_and_route.log")
     assert str(log) in str(failure.value)
     assert "FAIL at 24.00 MHz" in log.read_text()
     assert not list(cache.glob("*.zip"))

@@ -7,12 +7,12 @@ import cocotb
 import pytest
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 
-from olddog_hw import memory_map
 from olddog_hw.boards import BOARDS
-from olddog_hw.flash_chip import BUSY, PAGE_BYTES, FlashOp
-from olddog_hw.memory_map import FLASH, IN_FLASH, LONG_NODE_BYTES
-from olddog_hw.native import ROW_BYTES
-from olddog_hw.rtl.board_memory import BoardMemory
+from olddog_hw.isa import ROW_BYTES
+from olddog_hw.memory import memory_map
+from olddog_hw.memory.memory_map import FLASH, IN_FLASH, LONG_NODE_BYTES
+from olddog_hw.protocol.flash_chip import BUSY, PAGE_BYTES, FlashOp
+from olddog_hw.rtl.memory.board_memory import BoardMemory
 from tests.hw.benches import Bins, drive
 from tests.hw.chips import power_on, run_board_bench
 from tests.hw.core_bench import pack_node

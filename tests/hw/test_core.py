@@ -6,9 +6,9 @@ from cocotb.simtime import get_sim_time
 from cocotb.task import bridge, resume
 from cocotb.triggers import ClockCycles
 
-from olddog_hw.commands import Command
-from olddog_hw.image import Image
-from olddog_hw.mounts import Mounts
+from olddog_hw.images.core import Image
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.protocol.commands import Command
 from olddog_implants.errors import Fault
 from olddog_sim.processor import ProcessorDevice
 from tests.hw.core_bench import CoreBench, run_core_bench

@@ -7,9 +7,9 @@ import pytest
 from cocotb.task import bridge
 from cocotb.triggers import ClockCycles, RisingEdge
 
-from olddog_hw.link_protocol import CRC_BYTES, PATIENCE_SECONDS, PREFIX, Request, Response
-from olddog_hw.native import CONTROL
-from olddog_hw.rtl.link import Link
+from olddog_hw.isa import CONTROL
+from olddog_hw.protocol.link import CRC_BYTES, PATIENCE_SECONDS, PREFIX, Request, Response
+from olddog_hw.rtl.link.link import Link
 from olddog_sim.link.frames import Frame, FrameReader, frame_bytes
 from olddog_sim.link.session import Session
 from tests.hw.benches import Bins, run_bench

@@ -10,8 +10,8 @@ import pytest
 import olddog
 from olddog.transcript import play
 from olddog_hw.bitstream.tools import Command
-from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import BOARDS
+from olddog_hw.images.board import BoardImage
 from olddog_sim.board import simulated
 from olddog_sim.link import session
 from olddog_sim.link.device import SerialDevice

@@ -10,8 +10,8 @@ from dataclasses import replace
 import cocotb
 import pytest
 
-from olddog_hw.language import GLYPH_LEAD
-from olddog_hw.native import BRANCHES, CONTROL, COUNTED_AT, REGISTER_BITS, ROW_BYTES, Native, Op
+from olddog_hw.isa import BRANCHES, CONTROL, COUNTED_AT, REGISTER_BITS, ROW_BYTES, Native, Op
+from olddog_hw.language.syntax import GLYPH_LEAD
 from tests.hw.benches import WORD, Bins, awkward_word
 from tests.hw.core_bench import CoreBench, run_core_bench
 from tests.hw.interpreter import Interpreter

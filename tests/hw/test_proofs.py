@@ -14,14 +14,14 @@ from pathlib import Path
 
 import pytest
 
-from olddog_hw.language import GLYPH_LEAD
-from olddog_hw.native import CONTROL, Op
-from olddog_hw.rtl.alu import Alu
-from olddog_hw.rtl.core import Core
-from olddog_hw.rtl.ring import Ring
-from olddog_hw.rtl.scanner import Scanner
-from olddog_hw.rtl.shifter import Shifter
-from olddog_hw.rtl.walker import Walker
+from olddog_hw.isa import CONTROL, Op
+from olddog_hw.language.syntax import GLYPH_LEAD
+from olddog_hw.rtl.core.alu import Alu
+from olddog_hw.rtl.core.core import Core
+from olddog_hw.rtl.core.scanner import Scanner
+from olddog_hw.rtl.core.shifter import Shifter
+from olddog_hw.rtl.core.walker import Walker
+from olddog_hw.rtl.link.ring import Ring
 from tests.hw.benches import FAILED
 from tests.hw.building import verilog_of
 

@@ -4,8 +4,8 @@ import random
 
 import cocotb
 
-from olddog_hw.native import REGISTER_BITS
-from olddog_hw.rtl.registers import RegisterFile
+from olddog_hw.isa import REGISTER_BITS
+from olddog_hw.rtl.core.registers import RegisterFile
 from tests.hw.benches import Bins, drive, reset, run_bench, settle, tick
 
 COUNT = 1 << REGISTER_BITS

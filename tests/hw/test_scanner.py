@@ -4,7 +4,7 @@ import random
 
 import cocotb
 
-from olddog_hw.rtl.scanner import Scanner
+from olddog_hw.rtl.core.scanner import Scanner
 from tests.hw.benches import drive, reset, run_bench, settle, tick
 from tests.hw.interpreter import is_notable
 

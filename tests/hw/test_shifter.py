@@ -5,8 +5,8 @@ import random
 
 import cocotb
 
-from olddog_hw.native import Op
-from olddog_hw.rtl.shifter import Shifter
+from olddog_hw.isa import Op
+from olddog_hw.rtl.core.shifter import Shifter
 from tests.hw.benches import WORD, awkward_word, drive, reset, run_bench, settle, tick
 from tests.hw.interpreter import FIELDS, RESULTS
 

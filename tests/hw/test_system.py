@@ -8,13 +8,13 @@ import pytest
 from cocotb.task import bridge
 from cocotb.triggers import ClockCycles, RisingEdge
 
-from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import BOARDS
-from olddog_hw.heap import pack_words
-from olddog_hw.memory_map import FLASH
-from olddog_hw.mounts import Mount, Mounts
+from olddog_hw.images.board import BoardImage
+from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.memory.heap import pack_words
+from olddog_hw.memory.memory_map import FLASH
 from olddog_hw.rtl.system import System
-from olddog_hw.settings import Settings
 from olddog_implants.schema.notation import dotted
 from olddog_sim.device import DeviceError
 from olddog_sim.link.device import SerialDevice

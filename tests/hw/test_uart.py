@@ -9,7 +9,7 @@ from amaranth.lib.wiring import Out
 from cocotb.triggers import RisingEdge
 
 from olddog_hw.boards import BOARDS
-from olddog_hw.rtl.uart import UartReceiver, UartTransmitter
+from olddog_hw.rtl.link.uart import UartReceiver, UartTransmitter
 from tests.hw.benches import run_bench
 from tests.hw.serial_line import Uart
 from tests.hw.streams import Source, hold_reset, start_clock

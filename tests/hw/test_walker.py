@@ -5,7 +5,7 @@ import random
 import cocotb
 
 import olddog
-from olddog_hw.rtl.walker import Walker
+from olddog_hw.rtl.core.walker import Walker
 from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.schema.fields import Field, Schema
 from tests.hw.benches import WORD, Bins, drive, reset, run_bench, settle, tick

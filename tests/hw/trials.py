@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from olddog_hw.instructions import ANSWERING, STORED, Operand
-from olddog_hw.language import MAX_LABEL_BYTES, MAX_TEXT_BYTES
+from olddog_hw.language.microcode import ANSWERING, STORED, Operand
+from olddog_hw.language.syntax import MAX_LABEL_BYTES, MAX_TEXT_BYTES
 from olddog_implants.errors import Fault
 from olddog_implants.schema.notation import dotted, escape
 from tests.sim import texts

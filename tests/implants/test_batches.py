@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from olddog import QueryError, compile
-from olddog_implants.diagram import strides
-from olddog_implants.diagram import strides_c
+from olddog_implants.diagram import strides, strides_c
 from olddog_implants.diagram.diagram import COVERED, Diagram
 from olddog_implants.diagram.strides import Strides
 from tests.boards import deep_implant

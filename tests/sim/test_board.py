@@ -9,10 +9,10 @@ import serial
 import olddog
 from olddog.selftest import differences
 from olddog_hw.boards import BOARDS
-from olddog_hw.capacity import lay_out, placement
-from olddog_hw.link_protocol import Request
-from olddog_hw.mounts import Mount, Mounts
-from olddog_hw.settings import Settings
+from olddog_hw.images.placement import lay_out, placement
+from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.protocol.link import Request
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import dotted
 from olddog_sim.board.cable import Noise

@@ -3,7 +3,7 @@
 import pytest
 
 import olddog
-from olddog_hw.language import MAX_LIVE_WORDS
+from olddog_hw.language.syntax import MAX_LIVE_WORDS
 from tests.sockets import constant, forced, say, tutorial
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from olddog_hw.instructions import STORED
+from olddog_hw.language.microcode import STORED
 from tests.sockets import constant, forced, numbers, odd, say, tutorial
 
 ALL = 2**32 - 1

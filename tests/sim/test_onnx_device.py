@@ -6,10 +6,10 @@ from hypothesis import given, settings
 
 import olddog
 from olddog.transcript import play
-from olddog_hw.image import Image
-from olddog_hw.memory_map import DIRECTORY, FIRMWARE_BYTES
-from olddog_hw.mounts import Mounts
-from olddog_hw.native import Native, Op
+from olddog_hw.images.core import Image
+from olddog_hw.isa import Native, Op
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.memory.memory_map import DIRECTORY, FIRMWARE_BYTES
 from olddog_sim.onnx_core.device import OnnxDevice
 from tests.sim import test_devices, test_microcode, test_relations, texts
 from tests.sim.test_model_against_rtl import agree, seeded, sentence

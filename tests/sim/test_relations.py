@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 import olddog
-from olddog_hw.records import key_hash
+from olddog_hw.memory.records import key_hash
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.notation import escape
 from olddog_implants.schema.scale import Scale

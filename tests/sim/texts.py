@@ -1,7 +1,7 @@
 """Random texts that come close to the socket language, and often miss it."""
 
-from olddog_hw.instructions import ANSWERING, KEYWORDS, STORED, Operand
-from olddog_hw.language import ASCII_SPELLING
+from olddog_hw.language.microcode import ANSWERING, KEYWORDS, STORED, Operand
+from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.schema.notation import dotted, escape
 
 SCRAPS = [

@@ -7,7 +7,7 @@ import pytest
 import olddog
 from olddog.bench import clock_counts, picorv32
 from olddog.bench.row import Disagreement
-from olddog_hw.instructions import STORED
+from olddog_hw.language.microcode import STORED
 from tests.support import ROOT
 
 

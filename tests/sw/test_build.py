@@ -7,7 +7,7 @@ import pytest
 from amaranth.hdl import Fragment
 
 from olddog.cli import main
-from olddog_hw.bitstream import building
+from olddog_hw.bitstream import build as building
 from olddog_hw.bitstream.tools import BuildFailed
 from olddog_hw.boards import BOARDS
 from olddog_sim.verilator.tools import find_compiler, find_verilator, output_of

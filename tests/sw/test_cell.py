@@ -10,8 +10,8 @@ from hypothesis import given, settings
 import olddog
 from olddog.inlining.cell import INTERRUPTION, Cell, cell_model
 from olddog.socket import mounts_of
-from olddog_hw.language import MAX_LIVE_WORDS
-from olddog_hw.settings import Settings
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import MAX_LIVE_WORDS
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_sim.onnx_core import interpreter
 from olddog_sim.onnx_core.tracing import open_session

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from olddog_hw.bitstream.outputs import write_outputs
+from olddog_hw.bitstream.report import write_outputs
 from tests.support import olddog
 
 STAND_IN = """#!{python}

@@ -11,7 +11,7 @@ from olddog.cli import main
 from olddog.inlining.cell import Cell
 from olddog.inlining.grafting import check_host, graft
 from olddog.socket import mounts_of
-from olddog_hw.settings import Settings
+from olddog_hw.language.settings import Settings
 from olddog_sim.onnx_core.runtime import onnxruntime
 from olddog_sim.onnx_core.tracing import OPSETS, open_session
 from tests.grafts import (

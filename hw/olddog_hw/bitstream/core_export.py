@@ -5,14 +5,14 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from ..image import Image
-from ..memory_map import IDENTITY
-from ..mounts import Mounts
-from ..native import NODE_BITS, ROW_BYTES
-from ..records import Identity
-from ..rtl.core import Core
+from ..images.core import Image
+from ..isa import NODE_BITS, ROW_BYTES
+from ..language.mounts import Mounts
+from ..memory.memory_map import IDENTITY
+from ..memory.records import Identity
+from ..rtl.core.core import Core
 from ..rtl.verilog import to_verilog
-from .outputs import describe, make_folder, write_outputs
+from .report import describe, make_folder, write_outputs
 
 _TOGGLE_BITS, _BIT_BITS = 33, 5
 

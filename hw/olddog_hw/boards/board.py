@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..flash_chip import BLOCK_BYTES
+from ..protocol.flash_chip import BLOCK_BYTES
 
 KB = 1024
 MB = 1024 * KB

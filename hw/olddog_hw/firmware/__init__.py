@@ -1,1 +1,1 @@
-"""The microprogram: the socket language, for the processor. `assembler.machine` has the rules."""
+"""The microprogram: the socket language, for the processor. `compiler.intrinsics` has the rules."""

@@ -2,20 +2,20 @@
 
 from typing import NoReturn
 
-from ..assembler.machine import inline, rarely, receive, restart, scan, word
-from ..language import DEFAULT_LIMIT, GLYPH_LEAD, Glyph
-from ..memory_map import IDENTITY, LIVE, STUB
-from ..native import CONTROL, ROW_BYTES
-from ..records import Identity
-from .board import release, unmount_unless_flash_matches
-from .brackets import bracket_byte, bracket_glyph, pass_digits, pass_names
-from .conversation import IDLE, reset_conversation, write_return
-from .glyphs import glyph_of, may_become_glyph
-from .host import obey
-from .lines import IN_WORD, line_byte, line_glyph, pass_line, take_mark
-from .relations import ESCAPING, IN_DOTTED, IN_NAMES
-from .state import Forcing, Host, Input, Line, Relation
-from .terminal import receive_key
+from ..compiler.intrinsics import inline, rarely, receive, restart, scan, word
+from ..isa import CONTROL, ROW_BYTES
+from ..language.syntax import DEFAULT_LIMIT, GLYPH_LEAD, Glyph
+from ..memory.memory_map import IDENTITY, LIVE, STUB
+from ..memory.records import Identity
+from .kernel.board import release, unmount_unless_flash_matches
+from .kernel.conversation import IDLE, reset_conversation, write_return
+from .kernel.host_commands import obey
+from .kernel.state import Forcing, Host, Input, Line, Relation
+from .kernel.terminal import receive_key
+from .microcode.lines import IN_WORD, line_byte, line_glyph, pass_line, take_mark
+from .queries.brackets import bracket_byte, bracket_glyph, pass_digits, pass_names
+from .queries.glyphs import glyph_of, may_become_glyph
+from .queries.relations import ESCAPING, IN_DOTTED, IN_NAMES
 
 
 def boot() -> NoReturn:

@@ -3,7 +3,7 @@
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..native import ADDRESS_BITS, NODE_BITS, ROW_BYTES
+from ..isa import ADDRESS_BITS, NODE_BITS, ROW_BYTES
 
 SYMBOLS = stream.Signature(9)
 

@@ -5,12 +5,12 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..boards import Board
-from ..link_protocol import PATIENCE_SECONDS
-from .board_memory import BoardMemory
-from .core import Core
-from .flash import FLASH_PINS
-from .link import Link
-from .uart import UartReceiver, UartTransmitter
+from ..protocol.link import PATIENCE_SECONDS
+from .core.core import Core
+from .link.link import Link
+from .link.uart import UartReceiver, UartTransmitter
+from .memory.board_memory import BoardMemory
+from .memory.flash import FLASH_PINS
 
 
 class System(wiring.Component):

@@ -7,8 +7,8 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import Board
+from olddog_hw.images.board import BoardImage
 
 from ..device import DeviceError
 from ..verilator.build import Design, load_library

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import serial
 from tqdm import tqdm
 
-from olddog_hw.board_image import BoardIdentity, firmware_hash
 from olddog_hw.boards import BOARDS
-from olddog_hw.capacity import FLASH_HASH_BYTES, Layout, lay_out
-from olddog_hw.commands import Command
-from olddog_hw.directory import directory_bytes
-from olddog_hw.flash_chip import BLOCK_BYTES, PAGE_BYTES, FlashOp
-from olddog_hw.heap import pack_words, unpack_words
-from olddog_hw.memory_map import DIRECTORY, FLASH, IDENTITY
-from olddog_hw.mounts import Mounts
-from olddog_hw.records import Header, Identity, checksum
+from olddog_hw.images.board import BoardIdentity, firmware_hash
+from olddog_hw.images.placement import FLASH_HASH_BYTES, Layout, lay_out
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.memory.directory import directory_bytes
+from olddog_hw.memory.heap import pack_words, unpack_words
+from olddog_hw.memory.memory_map import DIRECTORY, FLASH, IDENTITY
+from olddog_hw.memory.records import Header, Identity, checksum
+from olddog_hw.protocol.commands import Command
+from olddog_hw.protocol.flash_chip import BLOCK_BYTES, PAGE_BYTES, FlashOp
 
 from ..device import DeviceError
 from ..processor import StreamDevice

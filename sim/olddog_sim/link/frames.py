@@ -1,10 +1,10 @@
-"""Frames to bytes and back, as `olddog_hw.link_protocol` has them."""
+"""Frames to bytes and back, as `olddog_hw.protocol.link` has them."""
 
 import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from olddog_hw.link_protocol import CRC_BYTES, END, PREFIX, START
+from olddog_hw.protocol.link import CRC_BYTES, END, PREFIX, START
 
 _SPELLED = [bytes([s] if s < PREFIX else [PREFIX + (s >> 7), s & 0x7F]) for s in range(512)]
 

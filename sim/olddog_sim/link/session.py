@@ -6,7 +6,8 @@ import time
 from collections.abc import Sequence
 from typing import Protocol
 
-from olddog_hw.link_protocol import (
+from olddog_hw.isa import CONTROL
+from olddog_hw.protocol.link import (
     CRC_BYTES,
     PATIENCE_SECONDS,
     SEQUENCE_BITS,
@@ -15,7 +16,6 @@ from olddog_hw.link_protocol import (
     Request,
     Response,
 )
-from olddog_hw.native import CONTROL
 
 from ..device import DeviceError
 from .frames import Frame, FrameReader, frame_bytes

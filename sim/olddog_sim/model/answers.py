@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from olddog_hw.instructions import Answer
-from olddog_hw.language import MAX_HITS
-from olddog_hw.mounts import Mount
+from olddog_hw.language.microcode import Answer
+from olddog_hw.language.mounts import Mount
+from olddog_hw.language.syntax import MAX_HITS
 from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.fields import Vocabulary

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from olddog_hw.instructions import Answering
-from olddog_hw.language import REGISTERS, Glyph
-from olddog_hw.mounts import Mounts
-from olddog_hw.settings import Settings
+from olddog_hw.language.microcode import Answering
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import REGISTERS, Glyph
 from olddog_implants.errors import Fault, QueryError
 
 from ..device import Device, Reply

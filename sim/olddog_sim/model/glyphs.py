@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from olddog_hw.language import ASCII_SPELLING, Glyph
+from olddog_hw.language.syntax import ASCII_SPELLING, Glyph
 
 LINE_ENDS = b"\r\n"
 BLANKS = b" \t`"

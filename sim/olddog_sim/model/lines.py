@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from olddog_hw.instructions import FORMS, KEYWORDS, MAX_OPERANDS, Form, Operand
-from olddog_hw.language import MAX_TEXT_BYTES, REGISTERS
+from olddog_hw.language.microcode import FORMS, KEYWORDS, MAX_OPERANDS, Form, Operand
+from olddog_hw.language.syntax import MAX_TEXT_BYTES, REGISTERS
 from olddog_implants.schema.notation import WORD_MAX, parse_decimal, parse_dotted
 
 from .glyphs import BLANKS, as_text

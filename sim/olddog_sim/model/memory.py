@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from olddog_hw.mounts import Mount, Mounts
+from olddog_hw.language.mounts import Mount, Mounts
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.fields import Field, Vocabulary
 

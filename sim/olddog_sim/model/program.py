@@ -1,7 +1,7 @@
 """The pending program: storing its lines, and running them."""
 
-from olddog_hw.instructions import Operand, Stored
-from olddog_hw.language import MAR, MAX_INSTRUCTIONS, MAX_LABEL_BYTES, MAX_LABELS, MDR
+from olddog_hw.language.microcode import Operand, Stored
+from olddog_hw.language.syntax import MAR, MAX_INSTRUCTIONS, MAX_LABEL_BYTES, MAX_LABELS, MDR
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.notation import WORD_MAX
 

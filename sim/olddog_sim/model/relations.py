@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from olddog_hw.language import MAX_TEXT_BYTES, Glyph
+from olddog_hw.language.syntax import MAX_TEXT_BYTES, Glyph
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.implant import covered_word
 from olddog_implants.schema.notation import BLANKS as BLANK_TEXT

@@ -7,7 +7,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from olddog_hw.image import Image
+from olddog_hw.images.core import Image
 
 from ..device import DeviceError
 from ..processor import ProcessorDevice

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from olddog_hw import native
-from olddog_hw.image import Image
-from olddog_hw.language import GLYPH_LEAD
-from olddog_hw.memory_map import DIRECTORY, FIRMWARE_BYTES
-from olddog_hw.native import Op
+from olddog_hw import isa
+from olddog_hw.images.core import Image
+from olddog_hw.isa import Op
+from olddog_hw.language.syntax import GLYPH_LEAD
+from olddog_hw.memory.memory_map import DIRECTORY, FIRMWARE_BYTES
 from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.schema.notation import WORD_BITS
 
@@ -25,11 +25,11 @@ from .tracing import Operand, Value, branch, concat, constant, loop, op, split, 
 _WORDS = 1 << WORD_BITS
 _POWERS = 1 << np.arange(WORD_BITS + 1, dtype=np.int64)
 # Takes what an instruction with no result writes.
-_NO_REGISTER = 1 << native.REGISTER_BITS
+_NO_REGISTER = 1 << isa.REGISTER_BITS
 # Holds the `b` of the last MASK.
 _MASK = _NO_REGISTER + 1
 # Stands in for a counted instruction that finds no fuel.
-_STARVED = 1 << native.OP_BITS
+_STARVED = 1 << isa.OP_BITS
 
 _RECEIVES = (Op.RECEIVE, Op.SCAN)
 _WALKS = (Op.WALK, Op.STEP)
@@ -37,7 +37,7 @@ _STORES = (Op.STORE_BYTE, Op.STORE_WORD)
 _EFFECTS = (*_RECEIVES, *_WALKS, *_STORES, Op.TRAIL, Op.SEND, Op.FUEL)
 
 # The symbols that SCAN stops at.
-NOTABLE = np.array([s == GLYPH_LEAD or s >= native.CONTROL for s in range(2 * native.CONTROL)])
+NOTABLE = np.array([s == GLYPH_LEAD or s >= isa.CONTROL for s in range(2 * isa.CONTROL)])
 
 
 class Machine(NamedTuple):
@@ -119,7 +119,7 @@ def _execute(image: Image, memory: Value, now: _Inner) -> tuple[Value, _Inner]:
     if unknown := set(Op) - {*results, *jumps, *_EFFECTS}:
         raise NotImplementedError(f"the ONNX interpreter lacks {unknown}")
 
-    target = _select(code, {Op.CALL: b, _STARVED: native.OUT_OF_FUEL_ROW}, d)
+    target = _select(code, {Op.CALL: b, _STARVED: isa.OUT_OF_FUEL_ROW}, d)
     written = _select(code, dict.fromkeys(results, d) | {Op.MASK: _MASK}, _NO_REGISTER)
     return _among(code, _EFFECTS, invert=True), _Inner(
         row=where(_select(code, jumps, False), target, following),
@@ -132,15 +132,15 @@ def _execute(image: Image, memory: Value, now: _Inner) -> tuple[Value, _Inner]:
 def _decode(memory: Value, registers: Value, row: Value) -> tuple[Value, ...]:
     """The op, whether it is counted, `d`, and the values of `a` and `b`."""
     fields = [
-        (native.OP_AT, native.OP_BITS),
-        (native.COUNTED_AT, 1),
-        (native.CONSTANT_AT, 1),
-        (native.D_AT, native.CODE_ROW_BITS),
-        (native.A_AT, native.REGISTER_BITS),
-        (WORD_BITS, native.REGISTER_BITS),
+        (isa.OP_AT, isa.OP_BITS),
+        (isa.COUNTED_AT, 1),
+        (isa.CONSTANT_AT, 1),
+        (isa.D_AT, isa.CODE_ROW_BITS),
+        (isa.A_AT, isa.REGISTER_BITS),
+        (WORD_BITS, isa.REGISTER_BITS),
         (WORD_BITS, WORD_BITS),
     ]
-    words = memory[row * (native.ROW_BYTES // 4) + [at // WORD_BITS for at, _ in fields]]
+    words = memory[row * (isa.ROW_BYTES // 4) + [at // WORD_BITS for at, _ in fields]]
     parts = words // [1 << at % WORD_BITS for at, _ in fields] % [1 << bits for _, bits in fields]
     code, counted, is_constant, d, a, b, literal = split(parts, [1] * len(fields))
     b = where(is_constant.cast(TensorProto.BOOL), literal, registers[b])
@@ -208,7 +208,7 @@ def _finish(
     [memory] = branch(
         _among(code, _STORES), lambda: [_store(now.memory, code, a, b)], lambda: [now.memory]
     )
-    sent = concat(now.sent, (b % (2 * native.CONTROL))[: code.equals(Op.SEND).cast()])
+    sent = concat(now.sent, (b % (2 * isa.CONTROL))[: code.equals(Op.SEND).cast()])
     return ~waits, _Outer(
         row=now.row - again.cast(),
         fuel=where(code.equals(Op.FUEL), b, now.fuel),
@@ -248,13 +248,11 @@ def _walk(
         node = constant(children)[now.node * 2 + high].cast()
         return node > TERMINAL, _Walk(node, bit, now.flips + toggle // _POWERS % 2)
 
-    root %= 1 << native.NODE_BITS
-    last_bit = trail // (1 << native.TRAIL_BIT_AT) % WORD_BITS
+    root %= 1 << isa.NODE_BITS
+    last_bit = trail // (1 << isa.TRAIL_BIT_AT) % WORD_BITS
     end = loop(follow, _Walk(root, last_bit, constant(_POWERS * 0)), steps, root > TERMINAL)
     word, covered = split(end.flips % 2, [WORD_BITS, 1])
-    trail = (
-        end.node + end.bit * (1 << native.TRAIL_BIT_AT) + covered * (1 << native.TRAIL_COVERED_AT)
-    )
+    trail = end.node + end.bit * (1 << isa.TRAIL_BIT_AT) + covered * (1 << isa.TRAIL_COVERED_AT)
     return word @ _POWERS[:-1, None], trail
 
 

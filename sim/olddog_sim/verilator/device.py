@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from olddog_hw.image import Image
+from olddog_hw.images.core import Image
 
 from ..device import DeviceError
 from ..processor import ProcessorDevice
@@ -38,7 +38,7 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
 
 
 def _core_verilog() -> str:
-    from olddog_hw.rtl.core import Core
+    from olddog_hw.rtl.core.core import Core
     from olddog_hw.rtl.verilog import to_verilog
 
     return to_verilog(Core(), "core")

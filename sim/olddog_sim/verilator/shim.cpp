@@ -13,13 +13,13 @@
 
 namespace {
 
-// `olddog_hw.image.NODE`
+// `olddog_hw.images.core.NODE`
 struct Node {
     uint64_t toggle;
     uint32_t bit, low, high;
 };
 
-// `olddog_hw.native`
+// `olddog_hw.isa`
 constexpr uint16_t CONTROL = 0x100;
 constexpr int NODE_BITS = 26;
 

@@ -7,9 +7,9 @@ from typing import Any
 from amaranth import Cat
 from amaranth.sim import Simulator
 
-from olddog_hw.image import Image
-from olddog_hw.native import CONTROL, NODE_BITS, ROW_BYTES
-from olddog_hw.rtl.core import Core
+from olddog_hw.images.core import Image
+from olddog_hw.isa import CONTROL, NODE_BITS, ROW_BYTES
+from olddog_hw.rtl.core.core import Core
 from olddog_hw.rtl.ports import node_layout
 from olddog_sim.device import DeviceError
 from olddog_sim.processor import ProcessorDevice

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
-from olddog_hw.instructions import STORED, TOP_BIT, Operand, Stored
+from olddog_hw.language.microcode import STORED, TOP_BIT, Operand, Stored
 from olddog_implants.compiler.compile import compile
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_hw.memory_map import SHORT_POINTER_BITS
-from olddog_hw.mounts import Mount
-from olddog_hw.nodes import number_nodes, short_nodes
+from olddog_hw.language.mounts import Mount
+from olddog_hw.memory.memory_map import SHORT_POINTER_BITS
+from olddog_hw.memory.nodes import number_nodes, short_nodes
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.support.extras import require

@@ -14,7 +14,7 @@ from amaranth.lib.wiring import In, Out
 from filelock import FileLock
 
 from olddog_hw.bitstream.flows import Flow, flow_for
-from olddog_hw.bitstream.routing import place_once
+from olddog_hw.bitstream.place_and_route import place_once
 from olddog_hw.bitstream.top import Top
 from olddog_hw.boards import Board
 from olddog_implants.support.files import cache_folder, write_atomically

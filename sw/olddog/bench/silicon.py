@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olddog_hw.boards import BOARDS, Board
-from olddog_hw.mounts import Mounts
+from olddog_hw.language.mounts import Mounts
 from olddog_implants.support.extras import require
 
 from . import picorv32
@@ -20,7 +20,7 @@ _ECP5_TARGET_MHZ = 60
 
 def measure() -> Iterator[Row]:
     require("placing the socket", "bench", ["amaranth", "amaranth_boards"])
-    from olddog_hw.bitstream.building import build
+    from olddog_hw.bitstream.build import build
 
     for chip, board in (("UP5K", BOARDS["icebreaker"]), ("ECP5-25F", BOARDS["ulx3s-25f"])):
         peer = place_peer(board)

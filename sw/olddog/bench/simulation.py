@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from olddog_hw.settings import Settings
+from olddog_hw.language.settings import Settings
 from olddog_implants.support.extras import require
 from olddog_sim.device import Device, Reply
 from olddog_sim.devices import open_device

@@ -5,8 +5,8 @@ import logging
 import signal
 from contextlib import suppress
 
-from olddog_hw.board_image import BoardImage
 from olddog_hw.boards import BOARDS, find_board
+from olddog_hw.images.board import BoardImage
 from olddog_implants.errors import OlddogError
 from olddog_sim.board.cable import Cable, Noise
 from olddog_sim.board.simulated import SimulatedBoard

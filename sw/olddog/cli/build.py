@@ -51,7 +51,7 @@ def _build_for_board(options: argparse.Namespace) -> str:
     board = find_board(options.board)
     if not (find_spec("amaranth") and find_spec("amaranth_boards")):
         raise OlddogError(f"a build needs the fpga extra; {FPGA_EXTRA}")
-    from olddog_hw.bitstream.building import build
+    from olddog_hw.bitstream.build import build
 
     report = build(board, load_mounts(options), options.output, ascii=options.ascii)
     used, total = report["logic_used"], report["logic_total"]

@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from olddog_hw.bitstream.flashing import Build, FlashFailed, loader_commands, run_loader
+from olddog_hw.bitstream.program import Build, FlashFailed, loader_commands, run_loader
 
 _log = logging.getLogger("olddog.flash")
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from olddog_hw.settings import Settings
+from olddog_hw.language.settings import Settings
 from olddog_implants.errors import OlddogError
 from olddog_sim.onnx_core import require_onnx
 

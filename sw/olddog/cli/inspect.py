@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from olddog_hw.boards import BOARDS
-from olddog_hw.capacity import placement
+from olddog_hw.images.placement import placement
 from olddog_implants.audit.describe_fields import describe_values
 from olddog_implants.audit.draw.svg import MAX_NODES, svg_picture
 from olddog_implants.audit.draw.text import diagram_lines, path_lines, walk

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from olddog.socket import Socket, Word, mounts_of
-from olddog_hw.language import DEFAULT_LIMIT
-from olddog_hw.mounts import Mounts
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.syntax import DEFAULT_LIMIT
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import parse_word
 

@@ -15,7 +15,7 @@ from olddog.llm.checkpoint import Checkpoint, first_line, open_on_hub
 from olddog.prompt import opening_messages, values_in
 from olddog.socket import Socket
 from olddog.styles import STYLES, Query, Style, terms_of
-from olddog_hw.language import ASCII_SPELLING
+from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.support.encodings import read_text

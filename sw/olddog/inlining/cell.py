@@ -13,15 +13,15 @@ import onnx
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from olddog_hw.commands import Command
-from olddog_hw.firmware.conversation import IDLE
-from olddog_hw.firmware.state import Host, Input, Relation
-from olddog_hw.image import Image, firmware
-from olddog_hw.language import ASCII_SPELLING, MAX_LIVE_WORDS, Glyph
-from olddog_hw.memory_map import FIRMWARE_BYTES, LIVE
-from olddog_hw.mounts import Mounts
-from olddog_hw.native import CONTROL
-from olddog_hw.settings import Settings
+from olddog_hw.firmware.kernel.conversation import IDLE
+from olddog_hw.firmware.kernel.state import Host, Input, Relation
+from olddog_hw.images.core import Image, firmware
+from olddog_hw.isa import CONTROL
+from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.language.syntax import ASCII_SPELLING, MAX_LIVE_WORDS, Glyph
+from olddog_hw.memory.memory_map import FIRMWARE_BYTES, LIVE
+from olddog_hw.protocol.commands import Command
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import escape
 from olddog_sim.onnx_core.device import OnnxDevice

@@ -1,0 +1,1 @@
+"""State, output, the address space and the host's commands."""

@@ -1,0 +1,77 @@
+"""The host's commands."""
+
+from olddog_hw.compiler.intrinsics import receive, send, word
+from olddog_hw.isa import CONTROL
+from olddog_hw.memory.memory_map import IDENTITY, LIVE
+from olddog_hw.memory.records import Identity
+from olddog_hw.protocol.commands import Command
+
+from .address_space import read
+from .board import change_flash, checksum
+from .conversation import forget_program, get_register, reset_conversation, set_register
+from .state import Forcing, Host
+
+
+def receive_word() -> int:
+    return receive() | receive() << 8 | receive() << 16 | receive() << 24
+
+
+def reply(value: int) -> None:
+    send(value & 0xFF | CONTROL)
+    send(value >> 8 & 0xFF | CONTROL)
+    send(value >> 16 & 0xFF | CONTROL)
+    send(value >> 24 | CONTROL)
+
+
+def obey(command: int) -> None:
+    if command == Command.FLUSH:
+        reply(Forcing.dropped)
+        Forcing.dropped = 0
+        return
+    if command == Command.FORGET:
+        forget_program()
+    elif command == Command.RESET:
+        reset_conversation()
+    elif command == Command.CONFIGURE:
+        Host.microcode = receive_word()
+        Host.ascii = receive_word()
+        Host.terminal = False
+        Host.limit = receive_word()
+        forget_program()
+    elif command == Command.COUNT_LIVE:
+        Host.live_end = LIVE + receive_word() * 8
+    elif command == Command.READ:
+        value, found = read(receive_word())
+        reply(value)
+        reply(found)
+    elif command in (Command.GET_MEMORY, Command.SET_MEMORY):
+        move_memory(command == Command.SET_MEMORY)
+    elif command in (Command.GET_REGISTERS, Command.SET_REGISTERS):
+        move_registers(command == Command.SET_REGISTERS)
+    elif command == Command.IDENTIFY:
+        for address in range(IDENTITY, IDENTITY + Identity.SIZE, 4):
+            reply(word[address])
+    elif command == Command.CHECKSUM:
+        reply(checksum(receive_word(), receive_word()))
+    elif command == Command.CHANGE_FLASH:
+        change_flash(receive_word())
+    reply(0)
+
+
+def move_memory(inward: bool) -> None:
+    start = receive_word()
+    end = start + receive_word() * 4
+    for address in range(start, end, 4):
+        if inward:
+            word[address] = receive_word()
+        else:
+            reply(word[address])
+
+
+def move_registers(inward: bool) -> None:
+    count = receive_word()
+    for number in range(0, count):
+        if inward:
+            set_register(number, receive_word())
+        else:
+            reply(get_register(number))

@@ -1,0 +1,1 @@
+"""Parsing and running the model's microcode."""

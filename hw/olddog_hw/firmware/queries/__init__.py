@@ -1,0 +1,1 @@
+"""Brackets, and the relations that answer them."""

@@ -1,0 +1,1 @@
+"""The contents of memory and flash for a set of mounted implants."""

@@ -1,0 +1,77 @@
+"""What a board's memories hold when it is switched on."""
+
+import hashlib
+import struct
+from dataclasses import astuple, dataclass
+
+from ..boards import Board
+from ..language.mounts import Mounts
+from ..memory.memory_map import DIRECTORY, IDENTITY
+from ..memory.records import Identity
+from .core import firmware
+from .placement import lay_out
+
+_IDENTITY = struct.Struct("<4s6I4s16s32s")
+assert _IDENTITY.size == Identity.SIZE
+
+
+def firmware_hash() -> bytes:
+    """A host and a board must agree on the microprogram, and so on where everything is."""
+    return hashlib.sha256(firmware().content + DIRECTORY.to_bytes(4)).digest()[:4]
+
+
+@dataclass(frozen=True)
+class BoardIdentity:
+    """The members of `records.Identity`."""
+
+    firmware_hash: bytes
+    is_board: int
+    ascii: int
+    ram_bytes: int
+    flash_start: int
+    flash_end: int
+    link_symbols: int
+    flash_hash: bytes
+    loaded_hash: bytes
+    padded_name: bytes
+
+    @property
+    def name(self) -> str:
+        return self.padded_name.rstrip(b"\0").decode(errors="replace")
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "BoardIdentity":
+        return BoardIdentity(*_IDENTITY.unpack(data))
+
+
+@dataclass(frozen=True)
+class BoardImage:
+    """`flash` goes at the board's `flash_start`, and is empty if everything is on chip."""
+
+    ram: bytes
+    flash: bytes
+
+    @staticmethod
+    def of(board: Board, mounts: Mounts, *, ascii: bool = False) -> "BoardImage":
+        layout = lay_out(mounts, board)
+        identity = BoardIdentity(
+            firmware_hash=firmware_hash(),
+            is_board=True,
+            ascii=ascii,
+            ram_bytes=board.ram_bytes,
+            flash_start=board.flash_start,
+            flash_end=board.flash_end,
+            link_symbols=board.link_symbols,
+            flash_hash=layout.flash[:4],
+            loaded_hash=layout.hash,
+            padded_name=board.name.encode(),
+        )
+        ram = bytearray(board.ram_bytes)
+        for address, content in (
+            (0, firmware().content),
+            (IDENTITY, _IDENTITY.pack(*astuple(identity))),
+            (DIRECTORY, layout.directory),
+            (layout.nodes_at, layout.nodes),
+        ):
+            ram[address : address + len(content)] = content
+        return BoardImage(bytes(ram), layout.flash)

@@ -1,0 +1,52 @@
+"""Everything that the processor's memory holds before it starts."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from olddog_implants.errors import OlddogError
+
+from ..compiler.ir import AssemblyError
+from ..compiler.link import Assembly
+from ..firmware import main
+from ..firmware.kernel import routines
+from ..firmware.microcode import program
+from ..isa import NODE_BITS, ROW_BYTES
+from ..language.microcode import STORED
+from ..language.mounts import Mounts
+from ..memory.directory import directory_bytes
+from ..memory.memory_map import DIRECTORY, FIRMWARE_BYTES, SPI
+from ..memory.nodes import NODE, number_nodes
+
+
+@cache
+def firmware() -> Assembly:
+    called = [getattr(routines, routine.name) for each in STORED for routine in each.routines]
+    assembly = Assembly(main.boot, main.listen, program.out_of_fuel, called)
+    if len(assembly.content) > FIRMWARE_BYTES:
+        raise AssemblyError(f"the microprogram takes {len(assembly.content)} bytes")
+    return assembly
+
+
+@dataclass(frozen=True)
+class Image:
+    """`rows` are the bytes from address 0. `nodes` are those of every mount, after a terminal."""
+
+    rows: bytes
+    nodes: NDArray[np.void]
+
+    @staticmethod
+    def of(mounts: Mounts) -> "Image":
+        first_nodes, nodes = number_nodes(mounts, 1)
+        rows = firmware().content.ljust(DIRECTORY, b"\0") + directory_bytes(mounts, first_nodes)
+        if len(rows) > SPI or len(nodes) >= 1 << NODE_BITS:
+            raise OlddogError(
+                f"the processor reaches {1 << NODE_BITS:,} nodes and {SPI:,} bytes "
+                f"of names; these implants need {len(nodes):,} and {len(rows):,}"
+            )
+        return Image(
+            rows + bytes(-len(rows) % ROW_BYTES),
+            np.concatenate([np.zeros(1, NODE), nodes], dtype=NODE),
+        )

@@ -1,0 +1,1 @@
+"""How the processor's memory is laid out."""

@@ -1,0 +1,1 @@
+"""What crosses the wires: host commands, link frames and flash commands."""

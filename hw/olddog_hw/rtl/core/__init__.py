@@ -1,0 +1,1 @@
+"""The processor core and its units."""

@@ -1,0 +1,73 @@
+"""Follows one path through a decision diagram, at one node a clock."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from olddog_hw.isa import NODE_BITS
+
+from ..ports import NODES
+
+MAX_DEPTH = 32
+
+
+class Walker(wiring.Component):
+    """Raise `start` for a clock while not `busy`. After n nodes, `done` rises n + 1 clocks
+    later, for one clock, and the outputs hold until the next start.
+
+    A walk ends at node 0, or after 32 nodes whatever the memory holds; a `single` one after one.
+    """
+
+    start: In(1)
+    single: In(1)
+    address: In(32)
+    root: In(NODE_BITS)
+    nodes: Out(NODES)
+
+    busy: Out(1)
+    done: Out(1)
+    toggles: Out(33)
+    node: Out(NODE_BITS)
+    bit: Out(5)
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        address = Signal(32)
+        steps_left = Signal(range(MAX_DEPTH + 1))
+        node = self.nodes.data
+
+        # The end shows a clock late, from a register, which keeps it off the loop through memory.
+        m.d.comb += self.done.eq(self.busy & ((self.node == 0) | (steps_left == 0)))
+        walking = self.busy & ~self.done
+        # This is the last to settle, so it steers only the last multiplexer.
+        go_high = self.busy & _late_bit_select(address, node.bit)
+        m.d.comb += [
+            self.nodes.enable.eq(self.start | walking),
+            self.nodes.index.eq(Mux(go_high, node.high, Mux(self.busy, node.low, self.root))),
+        ]
+
+        m.d.sync += self.busy.eq(self.nodes.enable)
+        with m.If(self.nodes.enable):
+            m.d.sync += self.node.eq(self.nodes.index)
+        with m.If(self.start):
+            m.d.sync += [
+                address.eq(self.address),
+                steps_left.eq(Mux(self.single, 1, MAX_DEPTH)),
+                self.toggles.eq(0),
+            ]
+        with m.Elif(walking):
+            m.d.sync += [
+                steps_left.eq(steps_left - 1),
+                self.bit.eq(node.bit),
+                self.toggles.eq(self.toggles ^ Mux(go_high, node.toggle, 0)),
+            ]
+        return m
+
+
+def _late_bit_select(word: Value, number: Value) -> Value:
+    """As `word.bit_select(number, 1)`, but wide and shallow where that is a tree five deep."""
+    nibbles = (word.word_select(place, 4) for place in range(len(word) // 4))
+    return Cat(
+        (number[2:] == place) & nibble.bit_select(number[:2], 1)
+        for place, nibble in enumerate(nibbles)
+    ).any()

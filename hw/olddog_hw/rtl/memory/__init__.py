@@ -1,0 +1,1 @@
+"""A board's RAM and flash."""
