@@ -21,8 +21,8 @@ from olddog.inlining.implant_to_walk import implant_to_walk
 from olddog.llm import converted_model
 from olddog.llm.checkpoint import Checkpoint
 from olddog.llm.tokenizer import Tokenizer
+from olddog_sim.onnx_core.builder import open_session
 from olddog_sim.onnx_core.runtime import onnxruntime
-from olddog_sim.onnx_core.tracing import open_session
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VOCABULARY, HEAD_SIZE = 49_152, 64

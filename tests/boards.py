@@ -12,7 +12,7 @@ from olddog_hw.images.board import BoardImage
 from olddog_hw.language.mounts import Mount, Mounts
 from olddog_implants.diagram.diagram import COVERED, Diagram
 from olddog_implants.schema.fields import Field, Schema
-from olddog_sim.board.simulated import SimulatedBoard
+from olddog_sim.virtual_board.board import SimulatedBoard
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from olddog.llm.checkpoint import open_on_hub
 from olddog.llm.llama_config import read_config
 from olddog.llm.weights import Weights
 from olddog_implants.support.files import cache_folder
-from olddog_sim import conda_forge
+from olddog_sim.verilator import conda_forge
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

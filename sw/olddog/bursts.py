@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from olddog_implants.errors import OlddogError
-from olddog_sim.sharing import OPERATORS
+from olddog_sim.multiplexer import OPERATORS
 
 # Few frames, but enough for the text to flow.
 _SECONDS = 0.08

@@ -17,8 +17,8 @@ from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import WORD_MAX, dotted, parse_word
 from olddog_sim.device import Device, Reply
-from olddog_sim.devices import open_device
-from olddog_sim.sharing import Share
+from olddog_sim.multiplexer import Share
+from olddog_sim.registry import open_device
 
 Word = int | str
 ImplantLike = Implant | str | os.PathLike[str]

@@ -5,7 +5,7 @@ import random
 from olddog_hw.language.mounts import Mount, Mounts
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import ASCII_SPELLING
-from olddog_sim.model.device import ModelDevice
+from olddog_sim.reference.device import ModelDevice
 from tests.hw.benches import Bins
 from tests.hw.trials import ANSWERED, RELATIONS, outcome
 from tests.sim import texts

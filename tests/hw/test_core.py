@@ -10,7 +10,7 @@ from olddog_hw.images.core import Image
 from olddog_hw.language.mounts import Mounts
 from olddog_hw.protocol.commands import Command
 from olddog_implants.errors import Fault
-from olddog_sim.processor import ProcessorDevice
+from olddog_sim.stream_device import ProcessorDevice
 from tests.hw.core_bench import CoreBench, run_core_bench
 from tests.hw.lockstep import Lockstep
 from tests.hw.streams import CLOCK_NS

@@ -12,9 +12,9 @@ from olddog.transcript import play
 from olddog_hw.bitstream.tools import Command
 from olddog_hw.boards import BOARDS
 from olddog_hw.images.board import BoardImage
-from olddog_sim.board import simulated
 from olddog_sim.link import session
 from olddog_sim.link.device import SerialDevice
+from olddog_sim.virtual_board import board as simulated
 from tests.boards import Wire
 from tests.sockets import DATA, pairs, say, tutorial
 from tests.support import olddog as command

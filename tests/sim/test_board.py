@@ -15,12 +15,12 @@ from olddog_hw.language.settings import Settings
 from olddog_hw.protocol.link import Request
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import dotted
-from olddog_sim.board.cable import Noise
 from olddog_sim.link import device as serial_device
 from olddog_sim.link import session
 from olddog_sim.link.device import SerialDevice
 from olddog_sim.link.frames import frame_bytes
 from olddog_sim.link.session import Session
+from olddog_sim.virtual_board.cable import Noise
 from tests.boards import Wire, board_process, deep_implant
 from tests.sockets import DATA, echo, forced, pairs, tutorial
 from tests.support import olddog as command

@@ -14,7 +14,7 @@ from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import MAX_LIVE_WORDS
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_sim.onnx_core import interpreter
-from olddog_sim.onnx_core.tracing import open_session
+from olddog_sim.onnx_core.builder import open_session
 from tests.grafts import STOP, TOKENS, encode
 from tests.sim import texts
 from tests.sim.test_model_against_rtl import seeded, sentence

@@ -13,7 +13,7 @@ import olddog
 from olddog.inlining.implant_to_network import implant_to_network
 from olddog.inlining.implant_to_walk import implant_to_walk
 from olddog_implants.schema.fields import Field, Schema
-from olddog_sim.onnx_core.tracing import open_session
+from olddog_sim.onnx_core.builder import open_session
 from tests import support
 from tests.sockets import Cubes
 

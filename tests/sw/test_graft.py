@@ -12,8 +12,8 @@ from olddog.inlining.cell import Cell
 from olddog.inlining.grafting import check_host, graft
 from olddog.socket import mounts_of
 from olddog_hw.language.settings import Settings
+from olddog_sim.onnx_core.builder import OPSETS, open_session
 from olddog_sim.onnx_core.runtime import onnxruntime
-from olddog_sim.onnx_core.tracing import OPSETS, open_session
 from tests.grafts import (
     NO_LIVE_WORDS,
     TOKENS,

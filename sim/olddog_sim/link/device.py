@@ -18,7 +18,7 @@ from olddog_hw.protocol.commands import Command
 from olddog_hw.protocol.flash_chip import BLOCK_BYTES, PAGE_BYTES, FlashOp
 
 from ..device import DeviceError
-from ..processor import StreamDevice
+from ..stream_device import StreamDevice
 from .session import Session
 
 _READ_SECONDS = 0.01

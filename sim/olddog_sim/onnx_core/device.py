@@ -10,9 +10,9 @@ from onnx import TensorProto
 from olddog_hw.images.core import Image
 
 from ..device import DeviceError
-from ..processor import ProcessorDevice
+from ..stream_device import ProcessorDevice
+from .builder import as_model, concat, declare_input, declare_output, open_session, split, tracing
 from .interpreter import MACHINE_SIZES, Machine, machine_at_reset, run
-from .tracing import as_model, concat, declare_input, declare_output, open_session, split, tracing
 
 
 class OnnxDevice(ProcessorDevice):

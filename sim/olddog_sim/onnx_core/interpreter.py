@@ -20,7 +20,7 @@ from olddog_hw.memory.memory_map import DIRECTORY, FIRMWARE_BYTES
 from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.schema.notation import WORD_BITS
 
-from .tracing import Operand, Value, branch, concat, constant, loop, op, split, where
+from .builder import Operand, Value, branch, concat, constant, loop, op, split, where
 
 _WORDS = 1 << WORD_BITS
 _POWERS = 1 << np.arange(WORD_BITS + 1, dtype=np.int64)

@@ -15,8 +15,8 @@ import olddog_hw
 from olddog_implants.support.cache import build_once, digest, tree_digest
 from olddog_implants.support.files import cache_folder
 
-from ..conda_forge import RTL_EXTRA
 from ..device import DeviceError
+from .conda_forge import RTL_EXTRA
 from .tools import find_compiler, find_verilator, output_of
 
 _log = logging.getLogger("olddog.verilator")

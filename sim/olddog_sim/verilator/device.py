@@ -13,7 +13,7 @@ from typing import Any
 from olddog_hw.images.core import Image
 
 from ..device import DeviceError
-from ..processor import ProcessorDevice
+from ..stream_device import ProcessorDevice
 from .build import Design, load_library
 
 _RUNNING, _DONE = 0, 1

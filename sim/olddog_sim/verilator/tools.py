@@ -9,8 +9,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import conda_forge
 from ..device import DeviceError
+from . import conda_forge
 
 # cocotb 2 needs this one, and a single minimum keeps the device and the benches on one tool.
 OLDEST_VERILATOR = "5.036"

@@ -12,7 +12,7 @@ from olddog_hw.isa import CONTROL, NODE_BITS, ROW_BYTES
 from olddog_hw.rtl.core.core import Core
 from olddog_hw.rtl.ports import node_layout
 from olddog_sim.device import DeviceError
-from olddog_sim.processor import ProcessorDevice
+from olddog_sim.stream_device import ProcessorDevice
 
 # The benchmark's texts take far fewer, so only a hang runs out.
 _MOST_CLOCKS = 100_000

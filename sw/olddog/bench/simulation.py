@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from olddog_hw.language.settings import Settings
 from olddog_implants.support.extras import require
 from olddog_sim.device import Device, Reply
-from olddog_sim.devices import open_device
+from olddog_sim.registry import open_device
 
 from ..socket import mounts_of
 from .clock_counts import DOTTED, ROUTING

@@ -8,8 +8,8 @@ from contextlib import suppress
 from olddog_hw.boards import BOARDS, find_board
 from olddog_hw.images.board import BoardImage
 from olddog_implants.errors import OlddogError
-from olddog_sim.board.cable import Cable, Noise
-from olddog_sim.board.simulated import SimulatedBoard
+from olddog_sim.virtual_board.board import SimulatedBoard
+from olddog_sim.virtual_board.cable import Cable, Noise
 
 from .socket_options import add_implant_options, load_mounts
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from olddog_hw.bitstream.tools import FPGA_EXTRA, BuildFailed
 from olddog_hw.boards import BOARDS, find_board
 from olddog_implants.errors import OlddogError
-from olddog_sim.conda_forge import RTL_EXTRA
+from olddog_sim.verilator.conda_forge import RTL_EXTRA
 
 from .socket_options import load_mounts
 

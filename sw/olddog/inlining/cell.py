@@ -24,9 +24,7 @@ from olddog_hw.memory.memory_map import FIRMWARE_BYTES, LIVE
 from olddog_hw.protocol.commands import Command
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import escape
-from olddog_sim.onnx_core.device import OnnxDevice
-from olddog_sim.onnx_core.interpreter import MACHINE_SIZES, NOTABLE, Machine, run
-from olddog_sim.onnx_core.tracing import (
+from olddog_sim.onnx_core.builder import (
     Operand,
     Value,
     as_model,
@@ -40,6 +38,8 @@ from olddog_sim.onnx_core.tracing import (
     tracing,
     where,
 )
+from olddog_sim.onnx_core.device import OnnxDevice
+from olddog_sim.onnx_core.interpreter import MACHINE_SIZES, NOTABLE, Machine, run
 
 from .vocabulary import NO_TOKEN, Trie
 

@@ -8,7 +8,7 @@ import onnx
 from onnx import TensorProto
 
 from olddog_implants.errors import OlddogError
-from olddog_sim.onnx_core.tracing import (
+from olddog_sim.onnx_core.builder import (
     OPSETS,
     PREFIX,
     Value,

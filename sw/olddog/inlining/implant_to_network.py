@@ -13,7 +13,7 @@ from onnx import TensorProto
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import WORD_BITS
-from olddog_sim.onnx_core.tracing import (
+from olddog_sim.onnx_core.builder import (
     Value,
     as_model,
     concat,

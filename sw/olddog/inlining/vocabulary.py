@@ -11,7 +11,7 @@ from onnx import TensorProto
 from olddog.llm.checkpoint import Checkpoint
 from olddog.llm.tokenizer import token_bytes
 from olddog_implants.errors import OlddogError
-from olddog_sim.onnx_core.tracing import Value, concat, constant, loop, op, where
+from olddog_sim.onnx_core.builder import Value, concat, constant, loop, op, where
 
 TOKENIZER = "tokenizer.json"
 NO_TOKEN = -1

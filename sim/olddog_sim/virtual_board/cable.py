@@ -7,7 +7,7 @@ import time
 from collections import deque
 
 from ..device import DeviceError
-from .simulated import SimulatedBoard
+from .board import SimulatedBoard
 
 
 class Noise:

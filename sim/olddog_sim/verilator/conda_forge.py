@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from olddog_implants.support.files import cache_folder
 
-from .device import DeviceError
+from ..device import DeviceError
 
 RTL_EXTRA = 'install the rtl extra: pip install ".[rtl]" in a clone of olddog'
 

@@ -9,7 +9,7 @@ def open_device(name: str, waveform: Path | None = None) -> Device:
     if name == "model":
         if waveform:
             raise DeviceError("the Python model has no signals to record; use the verilator device")
-        from .model.device import ModelDevice
+        from .reference.device import ModelDevice
 
         return ModelDevice()
     if name == "verilator":
