@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from olddog import Implant
-from olddog.bench.ranges import SHAPES, Rows, make_rows, write_rows
+from olddog.bench.host.ranges import SHAPES, Rows, make_rows, write_rows
 
 MAX_SECONDS = 60
 MAX_MEGABYTES = 2000

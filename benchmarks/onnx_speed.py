@@ -16,11 +16,11 @@ import numpy as np
 
 import olddog
 from olddog.cli import main as command
-from olddog.inlining.implant_to_network import implant_to_network
-from olddog.inlining.implant_to_walk import implant_to_walk
 from olddog.llm import converted_model
-from olddog.llm.checkpoint import Checkpoint
-from olddog.llm.tokenizer import Tokenizer
+from olddog.llm.checkpoint.files import Checkpoint
+from olddog.llm.checkpoint.tokenizer import Tokenizer
+from olddog.onnx_export.implant_to_network import implant_to_network
+from olddog.onnx_export.implant_to_walk import implant_to_walk
 from olddog_sim.onnx_core.builder import open_session
 from olddog_sim.onnx_core.runtime import onnxruntime
 

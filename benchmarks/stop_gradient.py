@@ -18,8 +18,8 @@ import torch
 from torch import nn
 
 import olddog
-from olddog.driver import Driver
 from olddog.llm.interface import Message
+from olddog.runtime.driver import Driver
 from olddog.training import IGNORED, encode_reply, masked_loss, transcripts
 from olddog_implants.errors import Fault
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import olddog
 import olddog.agent
+import olddog.demos
 
 RAIN, SNOW, CLOUDY, CLEAR = 0, 2, 4, 6  # by day; add 1 for the night
 
 
 @cache
 def dog():
-    return olddog.Implant.load(Path(olddog.agent.__file__).with_name("dog.toml"))
+    return olddog.Implant.load(Path(olddog.demos.__file__).with_name("dog.toml"))
 
 
 class ScriptedByRule:

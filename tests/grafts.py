@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from olddog.llm.tokenizer import _byte_level_alphabet
+from olddog.llm.checkpoint.tokenizer import _byte_level_alphabet
 
 STOP = 0
 WORDS = [" →", " →\n\n", "⟩ → and", " ⟨", "⟩", "127", ".0", " the", "1\n\n", "✨#", ">>", "Missile"]

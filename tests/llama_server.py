@@ -11,9 +11,9 @@ import gguf
 import numpy as np
 from safetensors import safe_open
 
-from olddog.llm.checkpoint import open_on_hub
-from olddog.llm.llama_config import read_config
-from olddog.llm.weights import Weights
+from olddog.llm.checkpoint.files import open_on_hub
+from olddog.llm.local.llama_config import read_config
+from olddog.llm.local.weights import Weights
 from olddog_implants.support.files import cache_folder
 from olddog_sim.verilator import conda_forge
 

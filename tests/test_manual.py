@@ -6,7 +6,7 @@ import pytest
 
 import olddog
 from olddog.cli import COMMANDS
-from olddog.transcript import play
+from olddog.runtime.playback import play
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

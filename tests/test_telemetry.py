@@ -10,7 +10,10 @@ import pytest
 from tests.support import ROOT
 
 SWITCHES = {"onnxruntime": "ORT_DISABLE_TELEMETRY", "huggingface_hub": "HF_HUB_DISABLE_TELEMETRY"}
-HOMES = {"onnxruntime": "olddog_sim.onnx_core.runtime", "huggingface_hub": "olddog.llm.hub"}
+HOMES = {
+    "onnxruntime": "olddog_sim.onnx_core.runtime",
+    "huggingface_hub": "olddog.llm.checkpoint.hub",
+}
 
 # Prints the switch as it stands at the moment when the library starts to load.
 WATCHER = """

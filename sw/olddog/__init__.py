@@ -9,10 +9,10 @@ if TYPE_CHECKING:
     from olddog_implants.implant import Implant
     from olddog_sim.device import DeviceError, Reply
 
-    from .answers import Answer
-    from .chat import Chat, Turn
-    from .socket import Socket
-    from .spans import Span
+    from .chat.chat import Chat, Turn
+    from .chat.explain import Answer
+    from .runtime.socket import Socket
+    from .runtime.spans import Span
 
 __all__ = [
     "Answer",
@@ -30,16 +30,16 @@ __all__ = [
 
 # Imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "Answer": "olddog.answers",
-    "Chat": "olddog.chat",
+    "Answer": "olddog.chat.explain",
+    "Chat": "olddog.chat.chat",
     "DeviceError": "olddog_sim.device",
     "Implant": "olddog_implants.implant",
     "OlddogError": "olddog_implants.errors",
     "QueryError": "olddog_implants.errors",
     "Reply": "olddog_sim.device",
-    "Socket": "olddog.socket",
-    "Span": "olddog.spans",
-    "Turn": "olddog.chat",
+    "Socket": "olddog.runtime.socket",
+    "Span": "olddog.runtime.spans",
+    "Turn": "olddog.chat.chat",
     "compile": "olddog_implants.compiler.compile",
 }
 

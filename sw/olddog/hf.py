@@ -11,20 +11,20 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
-from .answers import Answer
-from .chat import Turn
-from .mentions import Mentions
-from .prompt import opening_messages, question_message, set_apart
-from .socket import Socket
-from .spans import Span, merged
-from .styles import open_style
+from .chat.chat import Turn
+from .chat.explain import Answer
+from .prompting.few_shot import opening_messages, question_message, set_apart
+from .prompting.mentions import Mentions
+from .prompting.styles import open_style
+from .runtime.socket import Socket
+from .runtime.spans import Span, merged
 
 require("the logits processor", "transformers", ("rapidfuzz", "torch", "transformers"))
 
 from transformers import LogitsProcessor  # noqa: E402
 
-from .llm.checkpoint import Checkpoint  # noqa: E402
-from .llm.tokenizer import Tokenizer  # noqa: E402
+from .llm.checkpoint.files import Checkpoint  # noqa: E402
+from .llm.checkpoint.tokenizer import Tokenizer  # noqa: E402
 
 __all__ = ["SocketProcessor", "messages_for"]
 

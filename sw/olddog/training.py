@@ -13,9 +13,9 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_terms, spell_value
 
-from .examples import random_addresses
-from .socket import Socket
-from .spans import Span, merged
+from .prompting.example_addresses import random_addresses
+from .runtime.socket import Socket
+from .runtime.spans import Span, merged
 
 if TYPE_CHECKING:
     from torch import Tensor

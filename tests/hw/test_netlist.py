@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import olddog
-from olddog.transcript import play
+from olddog.runtime.playback import play
 from olddog_hw.bitstream.tools import Command
 from olddog_hw.boards import BOARDS
 from olddog_hw.images.board import BoardImage
@@ -65,7 +65,7 @@ def test_the_netlist_boots_alone_and_then_plays_transcripts(tmp_path, monkeypatc
     # With a host, which loads other implants over the link. Gates simulate slowly.
     monkeypatch.setattr(session, "GIVE_UP_SECONDS", 600)
     device = SerialDevice(session.Session(wire, "the netlist", [wire.baudrate]))
-    monkeypatch.setattr(olddog.socket, "open_device", lambda *_: device)
+    monkeypatch.setattr(olddog.runtime.socket, "open_device", lambda *_: device)
     live = {0: "121.0.0.0", 1: "121.0.0.0"}
     with olddog.Socket(tutorial(), (pairs(), 0), live=live, microcode=True) as socket:
         for name in ("navigation", "linked-list"):

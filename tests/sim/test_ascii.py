@@ -2,7 +2,7 @@
 
 import pytest
 
-from olddog.transcript import play
+from olddog.runtime.playback import play
 from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.schema.fields import Field, Vocabulary
 from tests.sockets import DATA, echo, forced, pairs, say, tutorial

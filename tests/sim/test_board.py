@@ -7,7 +7,7 @@ import pytest
 import serial
 
 import olddog
-from olddog.selftest import differences
+from olddog.runtime.selftest import differences
 from olddog_hw.boards import BOARDS
 from olddog_hw.images.placement import lay_out, placement
 from olddog_hw.language.mounts import Mount, Mounts

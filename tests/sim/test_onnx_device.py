@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import olddog
-from olddog.transcript import play
+from olddog.runtime.playback import play
 from olddog_hw.images.core import Image
 from olddog_hw.isa import Native, Op
 from olddog_hw.language.mounts import Mounts

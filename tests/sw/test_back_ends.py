@@ -11,10 +11,10 @@ from contextlib import ExitStack
 import pytest
 
 from olddog import Socket, Span
-from olddog.driver import Driver
 from olddog.llm import open_model
 from olddog.llm.interface import Message
-from olddog.spans import merged
+from olddog.runtime.driver import Driver
+from olddog.runtime.spans import merged
 from tests import steering
 from tests.sockets import odd, tutorial
 from tests.tiny_llama import write_checkpoint
@@ -130,7 +130,7 @@ def transformers_sentencepiece(_request, folder, _stack):
 def mcp(_request, _folder, _stack):
     from mcp import Client
 
-    from olddog.mcp_server import make_server
+    from olddog.mcp.server import make_server
 
     async def call(socket, parts):
         async with Client(make_server(socket)) as client:

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import olddog
-from olddog.bench import clock_counts, picorv32
+from olddog.bench.processor import clock_counts, picorv32
 from olddog.bench.row import Disagreement
 from olddog_hw.language.microcode import STORED
 from tests.support import ROOT

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 from olddog import Implant, Socket
-from olddog.bench import lookups, simulation, startup
-from olddog.bench.amaranth_device import AmaranthDevice
-from olddog.bench.clock_counts import DOTTED
-from olddog.bench.ranges import make_rows
+from olddog.bench.host import lookups, startup
+from olddog.bench.host.ranges import make_rows
+from olddog.bench.host.stopwatch import Call, Rehearsal
+from olddog.bench.processor import simulation
+from olddog.bench.processor.amaranth_device import AmaranthDevice
+from olddog.bench.processor.clock_counts import DOTTED
 from olddog.bench.row import Disagreement
-from olddog.bench.stopwatch import Call, Rehearsal
 from olddog.cli import main
 
 PEERS = {
@@ -77,7 +78,7 @@ class Clocked:
 
 def test_a_reply_is_split_between_the_model_and_the_socket(monkeypatch):
     model = Clocked()
-    monkeypatch.setattr("olddog.bench.stopwatch.time", model)
+    monkeypatch.setattr("olddog.bench.host.stopwatch.time", model)
     with Socket("tutorial") as socket:
         reply, collect = Rehearsal(model, socket, [], None, 99), socket.collect
 

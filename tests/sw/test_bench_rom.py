@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import olddog
-from olddog.bench.placing import place
-from olddog.bench.rom import check
+from olddog.bench.fpga.placing import place
+from olddog.bench.fpga.rom import check
 from olddog.bench.row import Disagreement
 from olddog_hw.boards import BOARDS
 from olddog_hw.rom import Rom

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 
 import olddog
-from olddog.inlining.cell import INTERRUPTION, Cell, cell_model
-from olddog.socket import mounts_of
+from olddog.onnx_export.cell import INTERRUPTION, Cell, cell_model
+from olddog.runtime.socket import mounts_of
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import MAX_LIVE_WORDS
 from olddog_implants.schema.fields import Field, Vocabulary
@@ -139,7 +139,7 @@ def test_prose_does_not_enter_the_processors_loop(monkeypatch, ascii, opening):
         machine, sent = interpreter.run(image, machine, symbols)
         return machine._replace(row=symbols[symbols.size()]), sent
 
-    monkeypatch.setattr("olddog.inlining.cell.run", trap)
+    monkeypatch.setattr("olddog.onnx_export.cell.run", trap)
     stream = Stream(limit=8, ascii=ascii)
     assert stream.say("Go to the café: 127.0, (x).\n") == "Go to the café: 127.0, (x).\n"
     with pytest.raises(Exception, match="out of data bounds"):

@@ -32,7 +32,7 @@ def test_the_real_model_is_forced_by_the_rtl():
 def script(monkeypatch):
     def use(*tokens):
         model = ScriptedModel(*tokens)
-        monkeypatch.setattr("olddog.cli.model_options.open_model", lambda *_, **__: model)
+        monkeypatch.setattr("olddog.cli.options.model.open_model", lambda *_, **__: model)
         return model
 
     return use

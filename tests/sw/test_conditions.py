@@ -6,8 +6,8 @@ import random
 import pytest
 
 from olddog import OlddogError, Socket
-from olddog.agent.checking import holds, is_impossible
-from olddog.agent.conditions import parse_condition
+from olddog.agent.tasks.condition_checks import holds, is_impossible
+from olddog.agent.tasks.conditions import parse_condition
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import escape
 from olddog_implants.schema.scale import Scale
@@ -134,7 +134,7 @@ def test_a_proof_that_runs_out_of_room_proves_nothing(monkeypatch):
         "gain has Bombs and items has Bombs and next is Climb", [tutorial()]
     )
     assert is_impossible(condition)
-    monkeypatch.setattr("olddog.agent.checking._PROOF_NODES", 40)
+    monkeypatch.setattr("olddog.agent.tasks.condition_checks._PROOF_NODES", 40)
     assert not is_impossible(condition)
 
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from olddog import Answer, Chat, OlddogError, Socket, Span
-from olddog.cli.chat_view import show_reply
-from olddog.driver import Driver
-from olddog.spans import merged, without_socket_text
+from olddog.runtime.driver import Driver
+from olddog.runtime.spans import merged, without_socket_text
+from olddog.terminal.chat import show_reply
 from tests.boards import board_process
 from tests.scripted_model import END, ScriptedModel
 
@@ -233,7 +233,7 @@ class Paced:
 def drive_paced(socket, model, max_tokens=1000):
     submit, collect = socket.submit, socket.collect
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("olddog.bursts.time", model)
+        patch.setattr("olddog.runtime.bursts.time", model)
         patch.setattr(socket, "submit", lambda data: (model.events.append(data), submit(data)))
         patch.setattr(socket, "collect", lambda: (model.events.append("reply"), collect())[1])
         driver = Driver(model, socket, [], max_tokens=max_tokens)

@@ -9,12 +9,12 @@ import pytest
 import olddog
 from olddog import Implant
 from olddog.cli import main
-from olddog.evaluation import phrasings
+from olddog.evaluation import game_templates
 from olddog.evaluation.questions import Question, answer_to, make_questions
-from olddog.evaluation.rows import retrieved, whole_table
-from olddog.evaluation.running import Examiner, read_results
+from olddog.evaluation.run import Examiner, read_results
 from olddog.evaluation.scoring import Judge, interval
-from olddog.mentions import Mentions
+from olddog.evaluation.table_in_prompt import retrieved, whole_table
+from olddog.prompting.mentions import Mentions
 from tests.scripted_model import END, ScriptedModel
 from tests.tiny_llama import write_checkpoint
 
@@ -32,7 +32,7 @@ def tutorial():
 def script(monkeypatch):
     def play(*tokens):
         model = ScriptedModel(*tokens)
-        monkeypatch.setattr("olddog.cli.eval.open_llm", lambda options: model)
+        monkeypatch.setattr("olddog.cli.models.eval.open_llm", lambda options: model)
         return model
 
     return play
@@ -55,9 +55,14 @@ def test_the_questions_are_varied_and_a_tenth_have_no_answer(name):
 
 
 def test_the_two_halves_share_no_phrasing(tutorial):
-    lists = phrasings.PLAIN, phrasings.NEGATION, phrasings.HYPOTHETICAL, phrasings.UNLISTED_ITEM
+    lists = (
+        game_templates.PLAIN,
+        game_templates.NEGATION,
+        game_templates.HYPOTHETICAL,
+        game_templates.UNLISTED_ITEM,
+    )
     assert len(set().union(*lists)) == sum(map(len, lists))
-    tune, report = (make_questions(tutorial, split, 100) for split in phrasings.SPLITS)
+    tune, report = (make_questions(tutorial, split, 100) for split in game_templates.SPLITS)
     assert not {each.text for each in tune} & {each.text for each in report}
 
 

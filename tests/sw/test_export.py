@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import olddog
-from olddog.inlining.implant_to_network import implant_to_network
-from olddog.inlining.implant_to_walk import implant_to_walk
+from olddog.onnx_export.implant_to_network import implant_to_network
+from olddog.onnx_export.implant_to_walk import implant_to_walk
 from olddog_implants.schema.fields import Field, Schema
 from olddog_sim.onnx_core.builder import open_session
 from tests import support

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from olddog import Implant, OlddogError
-from olddog.agent import Agent, Store, zebes_game
-from olddog.agent.agent_file import read_agent_file
-from olddog.agent.recall import OnnxEmbedder, nearest, read_notes
+from olddog import Implant, OlddogError, demos
+from olddog.agent import Agent, Store
+from olddog.agent.goals.config import read_agent_file
+from olddog.agent.goals.recall import OnnxEmbedder, nearest, read_notes
 from olddog.cli import main
 from olddog_implants.schema.terms import parse_terms, spell_terms
 from tests.agents import ScriptedByRule
@@ -181,7 +181,7 @@ def test_files_and_notes_read_alike_however_they_were_saved(file, encoding):
 
 
 def test_the_command_exits_0_only_for_a_goal_that_is_done(file, monkeypatch, capsys):
-    monkeypatch.setattr("olddog.cli.model_options.open_model", lambda *_, **__: counter(4))
+    monkeypatch.setattr("olddog.cli.options.model.open_model", lambda *_, **__: counter(4))
     assert main(["agent", str(file), "--goal", "Count", "--steps", "1"]) == 1
     assert main(["agent", str(file), "--goal", "Count"]) == 0
     assert capsys.readouterr().out.count("episode 1:") == 1
@@ -209,7 +209,7 @@ def test_an_earlier_goals_episode_is_recalled(file):
 
 def test_the_playthroughs_examples_are_true():
     zebes = Implant.load("zebes")
-    text = Path(zebes_game.__file__).with_name("playthrough.toml").read_text(encoding="utf-8")
+    text = Path(demos.__file__).with_name("playthrough.toml").read_text(encoding="utf-8")
     for _, reply in tomllib.loads(text)["stages"]["play"]["examples"]:
         _, state, advice = re.findall("⟦(.*?)⟧", reply)
         word = zebes.lookup(parse_terms(zebes.schema.inputs, state))
@@ -236,7 +236,7 @@ class ScriptedPlayer:
 
 
 def play(monkeypatch, capsys, model, *arguments):
-    monkeypatch.setattr("olddog.cli.model_options.open_model", lambda *_, **__: model)
+    monkeypatch.setattr("olddog.cli.options.model.open_model", lambda *_, **__: model)
     status = main(["demo", "playthrough", "--device", "model", *arguments])
     return status, capsys.readouterr().out
 

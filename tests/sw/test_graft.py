@@ -8,9 +8,9 @@ import onnx
 import pytest
 
 from olddog.cli import main
-from olddog.inlining.cell import Cell
-from olddog.inlining.grafting import check_host, graft
-from olddog.socket import mounts_of
+from olddog.onnx_export.cell import Cell
+from olddog.onnx_export.graft import check_host, graft
+from olddog.runtime.socket import mounts_of
 from olddog_hw.language.settings import Settings
 from olddog_sim.onnx_core.builder import OPSETS, open_session
 from olddog_sim.onnx_core.runtime import onnxruntime

@@ -17,12 +17,12 @@ from hypothesis import strategies as st
 
 from olddog import OlddogError
 from olddog.llm import open_model
-from olddog.llm.chat_template import ChatTemplate
-from olddog.llm.checkpoint import Checkpoint
-from olddog.llm.converting import GRAPH, converted_folder
+from olddog.llm.checkpoint.chat_template import ChatTemplate
+from olddog.llm.checkpoint.files import Checkpoint
+from olddog.llm.checkpoint.tokenizer import Tokenizer
 from olddog.llm.interface import ContextFull, Message
-from olddog.llm.network import Network
-from olddog.llm.tokenizer import Tokenizer
+from olddog.llm.local.convert import GRAPH, converted_folder
+from olddog.llm.local.session import Network
 from tests.support import olddog
 from tests.tiny_llama import (
     CONFIG,
@@ -106,13 +106,13 @@ def test_guessing_ahead_saves_passes_and_changes_no_token(folder, batches, monke
     guessed = list(open_model(folder, threads=1).write(HELLO, b"", grammar))
     passes = len(batches)
     batches.clear()
-    monkeypatch.setattr("olddog.llm.local.guess_next", lambda tokens: [])
+    monkeypatch.setattr("olddog.llm.local.model.guess_next", lambda tokens: [])
     assert list(open_model(folder, threads=1).write(HELLO, b"", grammar)) == guessed
     assert passes < len(batches) / 2
 
 
 def test_forced_bytes_go_in_one_batch_and_the_cache_outlives_a_turn(folder, batches, monkeypatch):
-    monkeypatch.setattr("olddog.llm.local.guess_next", lambda tokens: [])
+    monkeypatch.setattr("olddog.llm.local.model.guess_next", lambda tokens: [])
     write_checkpoint(folder)
     model = open_model(folder, threads=1)
     own = b"".join(islice(model.write(HELLO, b"", "start: /[b-z]*!/"), 5))

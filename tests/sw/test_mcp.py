@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from olddog import Socket
-from olddog.mcp_server import make_server
+from olddog.mcp.server import make_server
 from olddog_implants.schema.fields import Field
 from tests.sockets import echo, odd, tutorial
 

@@ -7,15 +7,15 @@ from llguidance.gbnf_to_lark import gbnf_to_lark
 
 import olddog
 from olddog import Chat, Implant, Socket
-from olddog.cli.demo import QUESTIONS, STATES
-from olddog.grammar import reply_grammar, to_gbnf
-from olddog.llm.checkpoint import Checkpoint
-from olddog.llm.token_masks import TokenMask, Vocabulary
-from olddog.llm.tokenizer import Tokenizer
-from olddog.mentions import Mentions
-from olddog.prompt import opening_messages
-from olddog.spans import without_socket_text
-from olddog.styles import open_style
+from olddog.cli.models.demo import QUESTIONS, STATES
+from olddog.llm.checkpoint.files import Checkpoint
+from olddog.llm.checkpoint.tokenizer import Tokenizer
+from olddog.llm.local.token_masks import TokenMask, Vocabulary
+from olddog.prompting.few_shot import opening_messages
+from olddog.prompting.grammar import reply_grammar, to_gbnf
+from olddog.prompting.mentions import Mentions
+from olddog.prompting.styles import open_style
+from olddog.runtime.spans import without_socket_text
 from olddog_implants.schema.terms import parse_terms
 from tests.scripted_model import ScriptedModel
 from tests.tiny_llama import CONFIG, write_checkpoint

@@ -4,8 +4,8 @@ import pytest
 
 import olddog
 from olddog import Chat, Implant, Socket
-from olddog.mentions import Mentions
-from olddog.shortlist import hint
+from olddog.prompting.mentions import Mentions
+from olddog.prompting.shortlist import hint
 from tests.scripted_model import ScriptedModel
 
 

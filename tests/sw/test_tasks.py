@@ -7,9 +7,9 @@ import pytest
 
 from olddog import OlddogError, Socket
 from olddog.agent import BackBurner, Store, TaskChat
-from olddog.agent.directives import VERBS, directive_grammar
+from olddog.agent.tasks.directives import VERBS, directive_grammar
 from olddog.cli import main
-from olddog.grammar import to_gbnf
+from olddog.prompting.grammar import to_gbnf
 from olddog_implants.schema.fields import Field, Vocabulary
 from tests.agents import CLEAR, CLOUDY, RAIN, SNOW, ScriptedByRule, dog, scripted_helper
 from tests.sockets import echo
@@ -182,7 +182,7 @@ def test_the_grammar_of_each_directive_is_valid(burner):
 
 
 def test_chat_keeps_tasks_and_history_from_run_to_run(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr("olddog.cli.model_options.open_model", lambda *_, **__: scripted_helper())
+    monkeypatch.setattr("olddog.cli.options.model.open_model", lambda *_, **__: scripted_helper())
     dog().save(tmp_path / "dog.implant")
 
     def chat(weather, *lines):
@@ -215,7 +215,7 @@ def dog_walker(said):
 @pytest.mark.parametrize("lapse", ["never", "Please", "Meanwhile", "(Reminder", "Can you", "Buy"])
 def test_the_dog_demo_fails_if_a_scripted_model_misses_any_step(monkeypatch, lapse):
     model = ScriptedByRule(lambda said: "" if said.startswith(lapse) else dog_walker(said))
-    monkeypatch.setattr("olddog.cli.model_options.open_model", lambda *_, **__: model)
+    monkeypatch.setattr("olddog.cli.options.model.open_model", lambda *_, **__: model)
     assert main(["demo", "dog", "--device", "model"]) == (lapse != "never")
 
 

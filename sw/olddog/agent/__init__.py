@@ -1,11 +1,11 @@
 """Deferred tasks, and goals pursued in episodes. docs/agent.md describes this API."""
 
-from .back_burner import BackBurner, Task
-from .capabilities import Action
-from .goals import Agent, Attempt, Goal
-from .stages import Rejected
+from .goals.agent import Agent, Attempt, Goal
+from .goals.capabilities import Action
+from .goals.stages import Rejected
 from .store import Store
-from .task_chat import TaskChat
+from .tasks.scheduler import BackBurner, Task
+from .tasks.task_chat import TaskChat
 
 __all__ = [
     "Action",

@@ -10,8 +10,8 @@ from olddog_implants.schema.terms import parse_terms, spell_terms, spell_value
 from olddog_implants.sources.policy import STUCK, WON, Move
 from olddog_implants.support.encodings import read_text
 
-from .capabilities import Action
-from .stages import Rejected
+from .goals.capabilities import Action
+from .goals.stages import Rejected
 
 STATE_ADDRESS = 0
 

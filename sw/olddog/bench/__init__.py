@@ -11,13 +11,13 @@ from .row import Row
 
 # In the order of the table.
 GROUPS = {
-    "clocks": "olddog.bench.clocks",
-    "lookups": "olddog.bench.lookups",
-    "startup": "olddog.bench.startup",
-    "simulation": "olddog.bench.simulation",
-    "tokens": "olddog.bench.tokens",
-    "silicon": "olddog.bench.silicon",
-    "rom": "olddog.bench.rom",
+    "clocks": "olddog.bench.processor.clocks",
+    "lookups": "olddog.bench.host.lookups",
+    "startup": "olddog.bench.host.startup",
+    "simulation": "olddog.bench.processor.simulation",
+    "tokens": "olddog.bench.host.tokens",
+    "silicon": "olddog.bench.fpga.silicon",
+    "rom": "olddog.bench.fpga.rom",
 }
 
 

@@ -1,4 +1,4 @@
-"""The `olddog` command. Each subcommand is a module here with `add_arguments` and `run`."""
+"""The `olddog` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
 import gc
@@ -11,32 +11,34 @@ from importlib import import_module
 
 from olddog_implants.errors import OlddogError
 
-COMMANDS = {
-    "demo": "watch a local model ask the simulated processor how to beat Super Metroid",
-    "compile": "build an implant from a table, a manifest or a logic file",
-    "lookup": "answer queries from an implant, with no socket",
-    "inspect": "show what is in an implant",
-    "verify": "prove an implant equal to its source",
-    "diff": "show which answers differ between two implants",
-    "why": "name the rule behind an answer",
-    "run": "play a text as if a model wrote it, and print it with the forced answers",
-    "chat": "talk to a model with the socket attached",
-    "agent": "pursue a goal with the agent that a TOML file describes",
-    "eval": "measure a model's accuracy with the socket, with a tool call, and with neither",
-    "tokens": "show what each notation costs in a tokenizer",
-    "grammar": "print the grammar that holds a model's queries to an implant's shape",
-    "serve": "put a model and the socket behind an OpenAI-compatible API, with a web page",
-    "mcp": "offer the implants as tools over the Model Context Protocol",
-    "build": "make a bitstream for a board, or the core as Verilog",
-    "flash": "put a build on a board with openFPGALoader",
-    "export": "write an implant as a neural network in ONNX, or a ROM in Verilog",
-    "graft": "splice the socket into a language model's ONNX graph",
-    "transcripts": "write chats to fine-tune on, with the forced spans marked out of the loss",
-    "board": "run a simulated board behind a pseudo-terminal",
-    "selftest": "check a board, or any device, against the Python model",
+# Each command's module, which has the command's name, and its summary.
+_SUMMARIES = {
+    "models.demo": "watch a local model ask the simulated processor how to beat Super Metroid",
+    "implants.compile": "build an implant from a table, a manifest or a logic file",
+    "implants.lookup": "answer queries from an implant, with no socket",
+    "implants.inspect": "show what is in an implant",
+    "implants.verify": "prove an implant equal to its source",
+    "implants.diff": "show which answers differ between two implants",
+    "implants.why": "name the rule behind an answer",
+    "hardware.run": "play a text as if a model wrote it, and print it with the forced answers",
+    "models.chat": "talk to a model with the socket attached",
+    "models.agent": "pursue a goal with the agent that a TOML file describes",
+    "models.eval": "measure a model's accuracy with the socket, with a tool call, and with neither",
+    "models.tokens": "show what each notation costs in a tokenizer",
+    "models.grammar": "print the grammar that holds a model's queries to an implant's shape",
+    "models.serve": "put a model and the socket behind an OpenAI-compatible API, with a web page",
+    "models.mcp": "offer the implants as tools over the Model Context Protocol",
+    "hardware.build": "make a bitstream for a board, or the core as Verilog",
+    "hardware.flash": "put a build on a board with openFPGALoader",
+    "implants.export": "write an implant as a neural network in ONNX, or a ROM in Verilog",
+    "models.graft": "splice the socket into a language model's ONNX graph",
+    "models.transcripts": "write chats to fine-tune on, with the forced spans marked out of the loss",
+    "hardware.board": "run a simulated board behind a pseudo-terminal",
+    "hardware.selftest": "check a board, or any device, against the Python model",
     "bench": "measure speed and size beside the peers, and check that the answers agree",
-    "doctor": "report which tools are present, and install the missing ones",
+    "hardware.doctor": "report which tools are present, and install the missing ones",
 }
+COMMANDS = {module.rpartition(".")[2]: module for module in _SUMMARIES}
 
 WRONG_INPUT = 2
 _INTERRUPTED = 130
@@ -71,7 +73,7 @@ def _import_lookup_quickly() -> None:
     whole process, so it is not for a caller of `main` that passes arguments."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start threads that go unused
     gc.disable()
-    import_module(f"{__name__}.lookup")
+    import_module(f"{__name__}.{COMMANDS['lookup']}")
     gc.freeze()  # spares the modules from every later collection, that at exit included
     gc.enable()
 
@@ -79,10 +81,10 @@ def _import_lookup_quickly() -> None:
 def _dispatch(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         _overview().parse_args(arguments[:1])
-    name = arguments[0]
+    name, module = arguments[0], COMMANDS[arguments[0]]
     # Only the chosen command is imported, which keeps start-up short.
-    command = import_module(f"{__name__}.{name}")
-    parser = argparse.ArgumentParser(prog=f"olddog {name}", description=COMMANDS[name])
+    command = import_module(f"{__name__}.{module}")
+    parser = argparse.ArgumentParser(prog=f"olddog {name}", description=_SUMMARIES[module])
     command.add_arguments(parser)
     status: int = command.run(parser.parse_intermixed_args(arguments[1:]))
     return status
@@ -96,8 +98,8 @@ def _overview() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"olddog {version('olddog')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        commands.add_parser(name, help=summary)
+    for name, module in COMMANDS.items():
+        commands.add_parser(name, help=_SUMMARIES[module])
     return parser
 
 

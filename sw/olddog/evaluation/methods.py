@@ -9,14 +9,14 @@ from itertools import islice
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 
-from ..chat import Chat, Turn
+from ..chat.chat import Chat, Turn
 from ..llm.interface import LanguageModel, Message
-from ..mentions import Mentions
-from ..prompt import NEW_CONVERSATION, opening_messages, question_message, set_apart
-from ..socket import Socket
-from ..spans import named_query
-from ..styles import Query, Style, field_label
-from .rows import retrieved, whole_table
+from ..prompting.few_shot import NEW_CONVERSATION, opening_messages, question_message, set_apart
+from ..prompting.mentions import Mentions
+from ..prompting.styles import Query, Style, field_label
+from ..runtime.socket import Socket
+from ..runtime.spans import named_query
+from .table_in_prompt import retrieved, whole_table
 from .tool_call import ToolCall
 
 METHODS = {

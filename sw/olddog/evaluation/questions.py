@@ -16,9 +16,9 @@ from olddog_implants.schema.notation import name_key
 from olddog_implants.schema.terms import parse_terms
 from olddog_implants.support.encodings import read_text
 
-from ..prompt import listed
-from ..styles import Query, terms_of
-from . import phrasings
+from ..prompting.few_shot import listed
+from ..prompting.styles import Query, terms_of
+from . import game_templates
 
 # Repeated, so that a short run has the same mix as a long one.
 _KINDS = (*("plain", "negation", "hypothetical", "loose") * 2, "unknown", "plain")
@@ -90,14 +90,14 @@ class _Maker:
         self._implant = implant
         self._rooms, self._items = vocabularies
         self._chance = random.Random(f"{implant.name} {split}")
-        self._half = slice(phrasings.SPLITS.index(split), None, 2)
+        self._half = slice(game_templates.SPLITS.index(split), None, 2)
         self._answers: Counter[int | None] = Counter()
         self._asked: set[str] = set()
         self._templates = {
-            "plain": self._in_turn(phrasings.PLAIN),
-            "loose": self._in_turn(phrasings.PLAIN),
-            "negation": self._in_turn(phrasings.NEGATION),
-            "hypothetical": self._in_turn(phrasings.HYPOTHETICAL),
+            "plain": self._in_turn(game_templates.PLAIN),
+            "loose": self._in_turn(game_templates.PLAIN),
+            "negation": self._in_turn(game_templates.NEGATION),
+            "hypothetical": self._in_turn(game_templates.HYPOTHETICAL),
             "unknown": self._unknown_templates(),
         }
 
@@ -128,7 +128,10 @@ class _Maker:
         return cycle(choices[self._half])
 
     def _unknown_templates(self) -> Iterator[str]:
-        rooms, items = self._in_turn(phrasings.PLAIN), self._in_turn(phrasings.UNLISTED_ITEM)
+        rooms, items = (
+            self._in_turn(game_templates.PLAIN),
+            self._in_turn(game_templates.UNLISTED_ITEM),
+        )
         return (next(source) for source in cycle([rooms, rooms, items]))
 
     def _fill(self, template: str, kind: str) -> tuple[Question, str]:
@@ -137,10 +140,10 @@ class _Maker:
         room, elsewhere = chance.sample(list(self._rooms.codes), 2)
         count = chance.randint(1, 3) if "{has}" in template else 0
         other, *has = chance.sample(list(self._items.codes), count + 1)
-        strange = chance.choice(phrasings.STRANGE_ITEMS[self._half])
+        strange = chance.choice(game_templates.STRANGE_ITEMS[self._half])
         loses = chance.choice(has or [other])
         if kind == "unknown" and "{strange}" not in template:
-            room = chance.choice(phrasings.STRANGE_ROOMS[self._half])
+            room = chance.choice(game_templates.STRANGE_ROOMS[self._half])
         held = [item for item in has if item != loses or "{loses}" not in template]
         held += [other] * ("{gets}" in template) + [strange] * ("{strange}" in template)
         naive_items = held if "{strange}" in template else has + [other] * ("{lacks}" in template)

@@ -10,7 +10,7 @@ from olddog_implants.support.text_tables import markdown_table
 
 from ..plots import drawing
 from .methods import METHODS
-from .running import Result
+from .run import Result
 from .scoring import interval
 
 _HEADINGS = (

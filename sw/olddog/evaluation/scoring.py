@@ -12,7 +12,7 @@ from olddog_implants.schema.fields import Schema
 from olddog_implants.schema.notation import name_key, split_unescaped, unescape
 from olddog_implants.schema.terms import parse_terms, parse_value
 
-from ..mentions import Mentions, codes_in
+from ..prompting.mentions import Mentions, codes_in
 from .questions import Question, answer_to
 
 _REFUSAL = re.compile(

@@ -8,10 +8,10 @@ from olddog_implants.implant import covered_word
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import parse_terms
 
-from ..grammar import literal
 from ..llm.interface import Message
-from ..prompt import values_in
-from ..styles import Query, Style, kind_of, terms_of
+from ..prompting.few_shot import values_in
+from ..prompting.grammar import literal
+from ..prompting.styles import Query, Style, kind_of, terms_of
 
 _START, _END = "<tool_call>", "</tool_call>"
 _CALL = re.compile(f"{_START}(.*?){_END}", re.DOTALL)

@@ -40,13 +40,13 @@ def open_model(
     name = os.fspath(llm)
     if "://" in name:
         require("a server's model", "openai", ("openai", "rapidfuzz"))
-        from .server import ServerModel
+        from .remote.model import ServerModel
 
         return ServerModel(name, model, resume=resume, timeout=timeout)
     if model is not None:
         raise OlddogError(f"--model picks among a server's models, but {name} is not a URL")
     folder = converted_model(name)
-    from .local import LocalModel
+    from .local.model import LocalModel
 
     return LocalModel(name, folder, threads)
 
@@ -54,6 +54,6 @@ def open_model(
 def converted_model(name: str) -> Path:
     """The folder of a local model's ONNX graph."""
     require("a language model", "llm", _EXTRA)
-    from .converting import converted_folder
+    from .local.convert import converted_folder
 
     return converted_folder(name)

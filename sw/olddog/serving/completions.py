@@ -13,9 +13,9 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from ..chat import Turn
-from ..llm.server import ServerModel
-from ..spans import Span
+from ..chat.chat import Turn
+from ..llm.remote.model import ServerModel
+from ..runtime.spans import Span
 from .chat_request import ChatRequest
 from .errors import described, error_body, error_response, json_response
 from .service import Abandoned, Question, Refusal, Service

@@ -11,7 +11,7 @@ from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import dotted
 from olddog_implants.schema.terms import spell_terms, spell_value
 
-from ..workbench import Read, Run
+from ..runtime.workbench import Read, Run
 from .service import Service
 
 _MOST_NAMES = 2000

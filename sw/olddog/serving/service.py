@@ -10,12 +10,12 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
 from olddog_implants.schema.terms import parse_terms, spell_terms
 
-from ..chat import DEFAULT_MAX_TOKENS, Chat, Turn
+from ..chat.chat import DEFAULT_MAX_TOKENS, Chat, Turn
 from ..llm.interface import LanguageModel
-from ..llm.server import ServerModel
-from ..socket import Socket
-from ..spans import Span, without_socket_text
-from ..workbench import Run, run_text
+from ..llm.remote.model import ServerModel
+from ..runtime.socket import Socket
+from ..runtime.spans import Span, without_socket_text
+from ..runtime.workbench import Run, run_text
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
 

@@ -11,14 +11,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ..agent.back_burner import BackBurner
-from ..agent.history import Entry
 from ..agent.store import Store
-from ..agent.task_chat import TaskChat
-from ..chat import Turn
+from ..agent.tasks.history import Entry
+from ..agent.tasks.scheduler import BackBurner
+from ..agent.tasks.task_chat import TaskChat
+from ..chat.chat import Turn
 from ..llm.interface import LanguageModel
-from ..socket import Socket
-from ..spans import Span, without_socket_text
+from ..runtime.socket import Socket
+from ..runtime.spans import Span, without_socket_text
 from .errors import json_response
 from .service import NO_TASKS, ChatOptions, Question, Refusal, Service
 

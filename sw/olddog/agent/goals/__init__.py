@@ -1,0 +1,1 @@
+"""Goals, which an agent pursues in stages."""

@@ -1,0 +1,80 @@
+"""Opens what an agent's file names: implants, live words and Python callables."""
+
+import os
+import runpy
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from olddog.runtime.socket import Socket
+from olddog_implants.errors import OlddogError
+from olddog_implants.schema.terms import parse_terms
+
+from .config import AgentFile, within
+
+
+@dataclass(frozen=True)
+class Action:
+    """What a callable is given. Its changes to `memory` and to live words commit with the stage.
+
+    After a crash the stage runs again with the same `key`, which can guard an outside effect.
+    """
+
+    goal: str
+    output: str
+    memory: dict[str, str]
+    socket: Socket
+    key: str
+
+
+Capability = Callable[[Action], object]
+
+
+def open_socket(agent: AgentFile, device: str) -> Socket:
+    beside = [agent.path.parent / name for name in agent.implants]
+    sources = [
+        path if path.suffix or os.path.isfile(path) else name
+        for name, path in zip(agent.implants, beside, strict=True)
+    ]
+    socket = Socket(device=device)
+    try:
+        with within(f"{agent.path}: capabilities.implants"):
+            socket.load(*sources)
+        for address, word in agent.live.items():
+            with within(f"{agent.path}: capabilities.live.{address}"):
+                if isinstance(word, str) and ":" in word and sources:
+                    word = parse_terms(socket.implants[0].schema.inputs, word)
+                socket.write_live(address, word)
+    except BaseException:
+        socket.close()
+        raise
+    return socket
+
+
+def open_callables(agent: AgentFile) -> dict[str, Capability]:
+    @cache
+    def names_in(source: str) -> dict[str, Any]:
+        try:
+            if source.endswith(".py"):
+                return runpy.run_path(str(agent.path.parent / source), run_name=Path(source).stem)
+            return vars(import_module(source))
+        except Exception as error:  # the user's own code
+            raise OlddogError(f"cannot load {source}: {described(error)}") from error
+
+    callables = {}
+    for name, target in agent.callables.items():
+        source, _, function = target.rpartition(":")
+        with within(f"{agent.path}: capabilities.callables.{name}"):
+            if not source:
+                raise OlddogError(f'write "FILE.py:function" or "module:function", not {target!r}')
+            if not callable(names_in(source).get(function)):
+                raise OlddogError(f"{source} has no function {function!r}")
+            callables[name] = names_in(source)[function]
+    return callables
+
+
+def described(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())

@@ -1,0 +1,1 @@
+"""Deferred tasks, which wait for a condition on the live words."""

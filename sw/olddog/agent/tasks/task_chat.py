@@ -1,0 +1,119 @@
+"""A chat with a back burner. Its history is the store's, so it outlives the process."""
+
+import os
+import threading
+from collections.abc import Generator
+from contextlib import closing
+
+from olddog.chat.chat import DEFAULT_MAX_TOKENS, Chat, Turn
+from olddog.llm import DEFAULT_MODEL, open_model
+from olddog.llm.interface import LanguageModel
+from olddog.prompting.styles import open_style
+from olddog.runtime.socket import Socket
+from olddog.runtime.spans import Span
+from olddog_implants.errors import OlddogError
+
+from .directives import VERBS, directives_in, obey
+from .few_shot import SYSTEM, Pupil
+from .scheduler import BackBurner, reminder
+
+COMMANDS = (
+    "/tasks, /history, /defer TASK when CONDITION, /change N when CONDITION, /cancel N, /set FACT"
+)
+
+_STATE_ADDRESS = 0
+
+
+class TaskChat:
+    """Like a `Chat`, and the model can also set tasks aside. `resume` has it do the due ones."""
+
+    def __init__(
+        self,
+        burner: BackBurner,
+        llm: str | os.PathLike[str] | LanguageModel = DEFAULT_MODEL,
+        *,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        grammar: bool = True,
+        style: str = "named",
+    ) -> None:
+        self.burner = burner
+        self._model = open_model(llm) if isinstance(llm, str | os.PathLike) else llm
+        self._max_tokens, self._grammar, self._style = max_tokens, grammar, style
+        self._taught: dict[object, tuple[Chat, Pupil]] = {}
+        self._resuming = threading.Lock()
+        self.last_turn: Turn | None = None
+        self._teach()
+
+    @property
+    def socket(self) -> Socket:
+        return self.burner.socket
+
+    def say(self, text: str) -> Turn:
+        for _ in self.stream(text):
+            pass
+        assert self.last_turn is not None
+        return self.last_turn
+
+    def stream(self, text: str) -> Generator[Span, None, None]:
+        """The turn and its directives commit together, once the reply is whole."""
+        with self.socket.conversation() as socket:
+            chat = self._branch(socket)
+            with closing(chat.stream(text)) as spans:
+                yield from spans
+        turn = chat.last_turn
+        assert turn is not None
+        with self.burner.store.transaction():
+            self.burner.history.add("turn", text, turn.spans)
+            for verb, body, is_closed in directives_in(turn.spans):
+                try:
+                    if not is_closed:
+                        raise OlddogError("it was cut short")
+                    obey(self.burner, verb, body, said=text)
+                except OlddogError as error:
+                    self.burner.history.notice(f"did not {verb} {body.strip()!r}: {error}")
+        self.last_turn = turn
+
+    def resume(self) -> list[Turn]:
+        """The results of the due tasks. Each is in the history before anyone sees it."""
+        results = []
+        with self._resuming:
+            for task in self.burner.due():
+                with self.socket.conversation() as socket:
+                    turn = self._branch(socket).say(reminder(task.text, task.condition))
+                with self.burner.store.transaction():
+                    if self.burner.finish(task, turn.spans):
+                        results.append(turn)
+                        self._qualify(turn)
+        return results
+
+    def _qualify(self, result: Turn) -> None:
+        """What a reader of the history should know about a result."""
+        notes = [note for answer in result.answers for note in answer.notes]
+        notes += ["the result was cut short"] * bool(result.cut_short)
+        # Otherwise a task could set itself aside again, for ever.
+        notes += [f"did not {verb}: a result cannot" for verb, _, _ in directives_in(result.spans)]
+        for note in notes:
+            self.burner.history.notice(note)
+
+    def command(self, line: str) -> None:
+        """`/defer`, `/change`, `/cancel` or `/set`, with no call to the model."""
+        verb, _, body = line.strip().removeprefix("/").partition(" ")
+        if verb not in VERBS or not body.strip():
+            raise OlddogError(f"the commands are {COMMANDS}")
+        obey(self.burner, verb, body)
+
+    def _branch(self, socket: Socket) -> Chat:
+        chat, pupil = self._teach()
+        earlier = self.burner.history.recent_turns()
+        return chat.branch(
+            socket, pupil, system=SYSTEM, earlier=earlier, max_tokens=self._max_tokens
+        )
+
+    def _teach(self) -> tuple[Chat, Pupil]:
+        key = self.socket.implants, _STATE_ADDRESS in self.socket.live
+        if key not in self._taught:
+            chat = Chat(self.socket, self._model, grammar=self._grammar, style=self._style)
+            style = open_style(self._style, self.socket.implants[0], ascii=self.socket.ascii)
+            pupil = Pupil(self._model, self.burner, style, grammar=self._grammar)
+            self._taught = {key: (chat, pupil)}
+        return self._taught[key]

@@ -1,0 +1,1 @@
+"""Benchmarks of placed and routed designs."""

@@ -1,0 +1,1 @@
+"""Benchmarks of the host: lookups, start-up and the cost per token."""

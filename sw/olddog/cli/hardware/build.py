@@ -1,0 +1,74 @@
+"""`olddog build`"""
+
+import argparse
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from olddog_hw.bitstream.tools import FPGA_EXTRA, BuildFailed
+from olddog_hw.boards import BOARDS, find_board
+from olddog_implants.errors import OlddogError
+from olddog_sim.verilator.conda_forge import RTL_EXTRA
+
+from ..options.socket import load_mounts
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    target = parser.add_mutually_exclusive_group(required=True)
+    target.add_argument("--board", help=", ".join(BOARDS))
+    target.add_argument(
+        "--core", action="store_true", help="write the core as Verilog, with its memory images"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        default=Path("build"),
+        metavar="DIR",
+        help="the folder to write (default: build)",
+    )
+    parser.add_argument(
+        "-i",
+        "--implant",
+        action="append",
+        default=[],
+        metavar="IMPLANT[@BASE]",
+        help="start with this implant mounted; repeatable",
+    )
+    parser.add_argument("--ascii", action="store_true", help="start in the ASCII notation")
+
+
+def run(options: argparse.Namespace) -> int:
+    try:
+        print(_export_core(options) if options.core else _build_for_board(options))
+    except BuildFailed as error:
+        print(f"olddog: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _build_for_board(options: argparse.Namespace) -> str:
+    board = find_board(options.board)
+    if not (find_spec("amaranth") and find_spec("amaranth_boards")):
+        raise OlddogError(f"a build needs the fpga extra; {FPGA_EXTRA}")
+    from olddog_hw.bitstream.build import build
+
+    report = build(board, load_mounts(options), options.output, ascii=options.ascii)
+    used, total = report["logic_used"], report["logic_total"]
+    return (
+        f"{options.output / report['bitstream']}: {used:,} of {total:,} cells "
+        f"({used / total:.0%}); runs at {report['clock_mhz']:g} MHz, "
+        f"and meets timing up to {report['fmax_mhz']:.1f} MHz"
+    )
+
+
+def _export_core(options: argparse.Namespace) -> str:
+    if not find_spec("amaranth"):
+        raise OlddogError(f"the core's Verilog needs Amaranth; {RTL_EXTRA}")
+    from olddog_hw.bitstream.core_export import export_core
+
+    report = export_core(load_mounts(options), options.output, ascii=options.ascii)
+    return (
+        f"{options.output / 'olddog_socket.v'}: the core with "
+        f"{report['rows']:,} rows and {report['nodes']:,} nodes"
+    )

@@ -1,0 +1,36 @@
+"""`olddog selftest`"""
+
+import argparse
+
+from olddog.runtime.selftest import CHECKS, differences
+from olddog_implants.errors import OlddogError
+
+from ..options.socket import add_socket_options, open_socket
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_socket_options(parser)
+    parser.add_argument("--count", type=int, default=50, help="texts of each kind (default: 50)")
+    parser.add_argument("--seed", type=int, default=0, help="for the random texts")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.device == "model":
+        raise OlddogError("name the device to check against the model, as in --device serial:PORT")
+    if options.count < 1:
+        raise OlddogError("--count must be at least 1")
+    options.implant = options.implant or ["tutorial"]
+    as_model = argparse.Namespace(**{**vars(options), "device": "model", "waveform": None})
+    failed = False
+    with (
+        open_socket(options, microcode=True) as device,
+        open_socket(as_model, microcode=True) as model,
+    ):
+        for check in CHECKS:
+            wrong = list(differences(device, model, check, options.count, options.seed))
+            print(f"{check}: {options.count - len(wrong)} of {options.count} agree")
+            if wrong:
+                print(f"the model:\n{wrong[0].expected}{options.device}:\n{wrong[0].found}")
+                failed = True
+    print(f"{options.device} {'FAILED' if failed else 'passed'}")
+    return int(failed)

@@ -1,0 +1,101 @@
+"""`olddog inspect`: what is in an implant, and pictures of its diagram."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from olddog_hw.boards import BOARDS
+from olddog_hw.images.placement import placement
+from olddog_implants.audit.describe_fields import describe_values
+from olddog_implants.audit.draw.svg import MAX_NODES, svg_picture
+from olddog_implants.audit.draw.text import diagram_lines, path_lines, walk
+from olddog_implants.audit.labels import aligned, printable
+from olddog_implants.audit.summary import summarise
+from olddog_implants.batch_queries import parse_query
+from olddog_implants.errors import OlddogError
+from olddog_implants.implant import Implant
+from olddog_implants.support.files import write_atomically
+
+from ..options.source import add_source_options, load_implant
+
+_ROOM = {"on-chip": "has room on chip", "flash": "has room in flash", None: "is too small"}
+
+_log = logging.getLogger("olddog.inspect")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("implant", help="an .implant file, a source or a bundled name")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print JSON, with every name")
+    form.add_argument("--diagram", action="store_true", help="print every node, as a table")
+    parser.add_argument(
+        "--path", metavar="QUERY", help="show the nodes that an address or 'field: value; …' visits"
+    )
+    parser.add_argument(
+        "--picture",
+        type=Path,
+        metavar="FILE.svg",
+        help=f"draw the diagram, if it has up to {MAX_NODES} nodes, and the --path",
+    )
+    add_source_options(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.picture and options.picture.suffix.lower() != ".svg":
+        raise OlddogError(f"--picture {options.picture}: the picture is SVG; end its name in .svg")
+    implant = load_implant(options.implant, options)
+    address = None if options.path is None else parse_query(implant.schema, options.path).address
+    if options.picture:
+        write_atomically(options.picture, svg_picture(implant, address))
+        _log.info("wrote %s", options.picture)
+    if options.json:
+        print(json.dumps(_facts(implant, address), indent=2))
+        return 0
+    lines = diagram_lines(implant) if options.diagram else []
+    if address is not None:
+        lines += path_lines(implant, address)
+    print("\n".join(lines or _report(implant)))
+    return 0
+
+
+def _facts(implant: Implant, address: int | None = None) -> dict[str, Any]:
+    facts = summarise(implant)
+    facts["boards"] = {board.name: placement(implant, board) for board in BOARDS.values()}
+    if address is not None:
+        steps = [step._asdict() for step in walk(implant.diagram, address)]
+        facts["path"] = {"address": address, "steps": steps}
+        facts["path"] |= implant.diagram.read(address)._asdict()
+    return facts
+
+
+def _report(implant: Implant) -> list[str]:
+    facts, schema = _facts(implant), implant.schema
+    fields = [
+        [side, field.name, f"{field.bits:>2} bit{'s' * (field.bits > 1)}", describe_values(field)]
+        for side, fields in (("input", schema.inputs), ("output", schema.outputs))
+        for field in fields
+    ]
+    sizes = [
+        ["facts", f"{facts['facts']:,} of {facts['addresses']:,} addresses are covered"],
+        ["nodes", f"{facts['nodes']:,}"],
+        ["depth", f"{facts['depth']} (the most nodes that one read visits)"],
+        ["bytes", f"{facts['bytes']:,}"],
+    ]
+    provenance = [
+        [key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
+        for key, value in sorted(facts["provenance"].items())
+    ]
+    boards = [[name, _ROOM[room]] for name, room in facts["boards"].items()]
+    return [
+        *map(printable, [implant.name, *implant.description.splitlines()]),
+        *_section("fields", fields),
+        *_section("size", sizes),
+        *_section("provenance", provenance),
+        *_section("boards (by memory capacity alone; nothing has run on one)", boards),
+    ]
+
+
+def _section(title: str, rows: list[list[str]]) -> list[str]:
+    return ["", title, *(f"  {line}" for line in aligned(rows))] if rows else []

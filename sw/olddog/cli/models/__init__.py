@@ -1,0 +1,1 @@
+"""Commands that involve a language model."""

@@ -1,0 +1,89 @@
+"""`olddog serve`"""
+
+import argparse
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
+
+from ..options.model import add_model_options, open_llm
+from ..options.socket import add_socket_options, open_socket
+
+DEFAULT_PORT = 8642
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_socket_options(parser)
+    add_model_options(parser)
+    parser.add_argument("--no-llm", action="store_true", help="serve the workbench alone")
+    parser.add_argument(
+        "--hide-socket", action="store_true", help="leave queries and forced answers out of replies"
+    )
+    parser.add_argument(
+        "--tasks",
+        type=Path,
+        metavar="FILE",
+        help="let the page's chat defer tasks, and keep them and its history in this SQLite file",
+    )
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on; any but loopback needs OLDDOG_KEY (default: 127.0.0.1)",
+    )
+    parser.add_argument(
+        "--port",
+        type=_port,
+        default=DEFAULT_PORT,
+        metavar="N",
+        help=f"0 takes a free one (default: {DEFAULT_PORT})",
+    )
+    parser.add_argument(
+        "--allow-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="another name that clients call this server by; repeatable",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    if not options.implant:
+        raise OlddogError("serve needs an implant: add -i tutorial, -i zebes or -i YOUR.implant")
+    if options.tasks and options.no_llm:
+        raise OlddogError("--tasks needs a model: leave out --no-llm")
+    require("olddog serve", "serve", ("openai", "pydantic", "rapidfuzz", "starlette", "uvicorn"))
+    from olddog.agent.store import Store
+    from olddog.serving.app import make_app
+    from olddog.serving.guard import KEY_VARIABLE
+    from olddog.serving.listening import http_server, listen, url_of
+    from olddog.serving.service import ChatOptions, Service
+    from olddog.serving.tasks import TaskService
+
+    key = os.environ.get(KEY_VARIABLE, "").strip() or None
+    with (
+        listen(options.host, options.port, key) as listener,
+        open_socket(options, microcode=options.style == "microcode") as socket,
+        ExitStack() as stack,
+    ):
+        chat = ChatOptions(
+            options.max_tokens, not options.no_grammar, options.style, options.hide_socket
+        )
+        service: Service
+        if options.tasks:
+            store = stack.enter_context(Store(options.tasks))
+            service = TaskService(socket, open_llm(options), chat, store)
+            stack.enter_context(service.running())
+        else:
+            service = Service(socket, None if options.no_llm else open_llm(options), chat)
+        app = make_app(service, key=key, hosts=[options.host, *options.allow_host])
+        print(url_of(listener), flush=True)
+        http_server(app).run([listener])
+    return 0
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

@@ -1,0 +1,86 @@
+"""The options that every command with a language model shares."""
+
+import argparse
+
+from olddog.chat.chat import DEFAULT_MAX_TOKENS, Chat
+from olddog.llm import DEFAULT_MODEL, DEFAULT_TIMEOUT, RESUME_CHOICES, open_model
+from olddog.llm.interface import LanguageModel
+from olddog.prompting.styles import STYLES
+from olddog.runtime.socket import Socket
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add_llm_options(parser)
+    parser.add_argument(
+        "--max-tokens",
+        type=positive,
+        default=DEFAULT_MAX_TOKENS,
+        metavar="N",
+        help=f"tokens that the model may write in one reply (default: {DEFAULT_MAX_TOKENS})",
+    )
+    add_style_option(parser)
+    parser.add_argument(
+        "--no-grammar", action="store_true", help="do not hold queries to the implant's shape"
+    )
+
+
+def add_llm_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--llm",
+        default=DEFAULT_MODEL,
+        help="a Llama model's Hugging Face name or folder, or the base URL of an "
+        f"OpenAI-compatible server (default: {DEFAULT_MODEL})",
+    )
+    parser.add_argument("--model", metavar="NAME", help="which of a server's models")
+    parser.add_argument(
+        "--resume",
+        choices=RESUME_CHOICES,
+        default="auto",
+        help="how a server goes on after a forced answer (default: auto)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=positive,
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help=f"how long a server may stay silent (default: {DEFAULT_TIMEOUT:g})",
+    )
+    parser.add_argument(
+        "--threads", type=positive, metavar="N", help="for the model (default: one a core)"
+    )
+
+
+def add_style_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--style",
+        choices=STYLES,
+        default="named",
+        help="the form that the model is taught to ask in (default: named)",
+    )
+
+
+def open_llm(options: argparse.Namespace) -> LanguageModel:
+    return open_model(
+        options.llm,
+        threads=options.threads,
+        model=options.model,
+        resume=options.resume,
+        timeout=options.timeout,
+    )
+
+
+def open_chat(options: argparse.Namespace, socket: Socket) -> Chat:
+    model = open_llm(options)
+    return Chat(
+        socket,
+        model,
+        max_tokens=options.max_tokens,
+        grammar=not options.no_grammar,
+        style=options.style,
+    )
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 1000000")
+    return int(text)

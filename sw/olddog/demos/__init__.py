@@ -1,0 +1,1 @@
+"""What `olddog demo` runs."""

@@ -1,0 +1,1 @@
+"""A model's files: its configuration, tokenizer and chat template."""

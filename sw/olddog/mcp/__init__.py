@@ -1,0 +1,1 @@
+"""Implants as tools, over the Model Context Protocol."""

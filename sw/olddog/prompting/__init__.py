@@ -1,0 +1,1 @@
+"""What a model is told: styles of query, few-shot examples, hints and grammars."""

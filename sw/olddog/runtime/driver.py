@@ -1,0 +1,124 @@
+"""Streams a model's bytes through a socket, and the socket's answers back into the model."""
+
+import codecs
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from typing import Literal
+
+from olddog_implants.errors import OlddogError
+from olddog_sim.device import Reply
+
+from ..llm.interface import ContextFull, LanguageModel, Message
+from .bursts import Burst, in_bursts
+from .socket import Socket
+from .spans import Span
+
+Limit = Literal["tokens", "context"]
+
+
+class _OutOfTokens(OlddogError):
+    pass
+
+
+class Driver:
+    """One reply. Iterate over it for the spans; `cut_short` then names a limit that ended it.
+
+    The socket is fed what the model writes and nothing else: no message, and no forced byte.
+    """
+
+    def __init__(
+        self,
+        model: LanguageModel,
+        socket: Socket,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        grammar: str | None = None,
+    ) -> None:
+        self.cut_short: Limit | None = None
+        self._model = model
+        self._socket = socket
+        self._messages = messages
+        self._grammar = grammar
+        self._tokens_left = max_tokens
+        self._written = b""
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+
+    def __iter__(self) -> Generator[Span, None, None]:
+        try:
+            while True:
+                forced = yield from self._until_trigger()
+                if not forced:
+                    forced = self._socket.end_reply()
+                    yield from self._own(b"\n" if forced else b"", final=True)
+                if not forced:
+                    return
+                yield from self._own(b"", final=True)
+                self._written += forced
+                yield Span(forced.decode(errors="replace"), forced=True)
+                if self.cut_short:
+                    return
+        except BaseException:
+            # Half a line must not leak from an abandoned reply into the next one.
+            with suppress(OlddogError):  # the socket may be closed or broken by now
+                self._socket.end_reply()
+            raise
+
+    def _until_trigger(self) -> Generator[Span, None, bytes]:
+        """Returns the bytes to force, or none at the end of the model's text."""
+        try:
+            with closing(self._model.write(self._messages, self._written, self._grammar)) as tokens:
+                for burst, reply in self._fed(self._within_budget(tokens)):
+                    yield from self._accept(burst, reply)
+                    if reply.forced:
+                        return reply.forced
+        except ContextFull:
+            self.cut_short = "context"
+        except _OutOfTokens:
+            self.cut_short = "tokens"
+        return b""
+
+    def _within_budget(self, tokens: Iterator[bytes]) -> Iterator[bytes]:
+        budget = self._tokens_left
+        for count, token in enumerate(tokens):
+            if count >= budget:
+                raise _OutOfTokens
+            yield token
+
+    def _fed(self, tokens: Iterator[bytes]) -> Iterator[tuple[Burst, Reply]]:
+        """Tokens with the socket's reply to them. The caller stops at a trigger."""
+        if self._socket.device.startswith("serial:"):
+            bursts = in_bursts(tokens, microcode=self._socket.microcode)
+        else:
+            bursts = (Burst([token]) for token in tokens)
+        burst = next(bursts, None)
+        while burst is not None:
+            self._socket.submit(b"".join(burst.tokens))
+            following, stop = None, None
+            try:
+                # A board's round trip hides behind the next forward pass.
+                following = next(bursts, None) if burst.worth_running_ahead else None
+            except (ContextFull, _OutOfTokens) as error:
+                stop = error
+            finally:
+                reply = self._socket.collect()
+            yield burst, reply
+            if stop:
+                raise stop
+            burst = following or next(bursts, None)
+
+    def _accept(self, burst: Burst, reply: Reply) -> Iterator[Span]:
+        """The tokens that the socket took. Those past a trigger are not counted."""
+        left = reply.taken
+        for token in burst.tokens:
+            self._tokens_left -= 1
+            yield from self._own(token[:left])
+            left -= len(token)
+            if reply.forced and left <= 0:
+                return
+
+    def _own(self, data: bytes, *, final: bool = False) -> Iterator[Span]:
+        """The model's own bytes, held back until they make whole characters."""
+        self._written += data
+        if text := self._decoder.decode(data, final):
+            yield Span(text)

@@ -1,0 +1,1 @@
+"""Shows chats and tasks at a terminal."""
