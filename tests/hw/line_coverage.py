@@ -19,7 +19,7 @@ YOSYS_FILLER = "$auto$verilog_backend"
 
 def run_benches(folder):
     """Leaves out the longer runs of the same benches."""
-    files = sorted((ROOT / "tests" / "hw").glob("test_*.py"))
+    files = sorted((ROOT / "tests" / "hw").rglob("test_*.py"))
     benches = [file for file in files if "@cocotb.test" in file.read_text()]
     options = ["-q", "-k", "not slow or test_system", f"--basetemp={folder}"]
     command = [sys.executable, "-m", "pytest", *options, *benches]

@@ -12,15 +12,15 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.hw.benches import FAILED
 from tests.support import ROOT
+from tests.support.benches.running import FAILED
 
 PACKAGE = ROOT / "hw" / "olddog_hw"
 
 
 @dataclass(frozen=True)
 class Planted:
-    """In `rtl/<block>.py`, `right` becomes `wrong`."""
+    """In `<block>.py`, somewhere below `rtl/`, `right` becomes `wrong`."""
 
     block: str
     effect: str
@@ -28,13 +28,20 @@ class Planted:
     wrong: str
     test: str
 
+    def source_in(self, package):
+        (path,) = (package / "rtl").rglob(f"{self.block}.py")
+        return path
+
     def plant(self, text):
         if text.count(self.right) != 1:
-            raise LookupError(f"rtl/{self.block}.py must have `{self.right}` exactly once")
+            raise LookupError(f"{self.block}.py must have `{self.right}` exactly once")
         return text.replace(self.right, self.wrong)
 
 
-_PIPELINE, _LINK = "test_pipeline.py::test_pipeline[40]", "test_link.py::test_link[30]"
+_PIPELINE, _LINK = (
+    "rtl/core/test_pipeline.py::test_pipeline[40]",
+    "rtl/link/test_link.py::test_link[30]",
+)
 
 FAULTS = [
     Planted(
@@ -42,35 +49,35 @@ FAULTS = [
         "equality overlooks bit 17",
         right="a == b",
         wrong="(a ^ b) & ~(1 << 17) == 0",
-        test="test_alu.py",
+        test="rtl/core/test_alu.py",
     ),
     Planted(
         "shifter",
         "a count of exactly 1 << 20 shifts by 0",
         right="(b[5:] == 0)",
         wrong="(b[5:] == 0) | (b == 1 << 20)",
-        test="test_proofs.py::test_proof_holds[shifter]",
+        test="proofs/test_proofs.py::test_proof_holds[shifter]",
     ),
     Planted(
         "registers",
         "a write is forwarded to the register 256 away",
         right="self.write_number == read.addr",
         wrong="self.write_number[:8] == read.addr[:8]",
-        test="test_registers.py",
+        test="rtl/core/test_registers.py",
     ),
     Planted(
         "scanner",
         "a stalled symbol is overwritten",
         right="with m.If(self.i.ready):",
         wrong="with m.If(self.i.ready | self.i.valid):",
-        test="test_scanner.py",
+        test="rtl/core/test_scanner.py",
     ),
     Planted(
         "walker",
         "a walk ends after 31 nodes",
         right="Mux(self.single, 1, MAX_DEPTH)",
         wrong="Mux(self.single, 1, MAX_DEPTH - 1)",
-        test="test_walker.py",
+        test="rtl/core/test_walker.py",
     ),
     Planted(
         "pipeline",
@@ -84,14 +91,14 @@ FAULTS = [
         "a symbol is taken while the memory stalls",
         right="pipeline.i.ready & running",
         wrong="pipeline.i.ready",
-        test="test_core.py::test_core[1]",
+        test="rtl/core/test_core.py::test_core[1]",
     ),
     Planted(
         "uart",
         "bits are sampled near their end",
         right="self._period / 2)",
         wrong="self._period * 7 / 8)",
-        test="test_uart.py",
+        test="rtl/link/test_uart.py",
     ),
     Planted(
         "frames",
@@ -112,14 +119,14 @@ FAULTS = [
         "what may be asked for again is overwritten",
         right="written ^ released",
         wrong="written ^ given",
-        test="test_proofs.py::test_proof_holds[ring]",
+        test="proofs/test_proofs.py::test_proof_holds[ring]",
     ),
     Planted(
         "flash",
         "a quad read has a dummy clock too few",
         right="QUAD_DUMMY_CLOCKS - 1",
         wrong="QUAD_DUMMY_CLOCKS - 2",
-        test="test_board_memory.py::test_board_memory[icebreaker]",
+        test="rtl/memory/test_board_memory.py::test_board_memory[icebreaker]",
     ),
 ]
 
@@ -138,7 +145,7 @@ def run_tests(tests, folder):
 
 
 def verdict_on(fault, folder):
-    source = folder / PACKAGE.name / "rtl" / f"{fault.block}.py"
+    source = fault.source_in(folder / PACKAGE.name)
     clean = source.read_text()
     source.write_text(fault.plant(clean))
     done = run_tests([fault.test], folder)

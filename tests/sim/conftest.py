@@ -4,8 +4,8 @@ from itertools import count
 import pytest
 
 import olddog
-from tests.boards import board_process
-from tests.sockets import DEVICES, pairs, tutorial
+from tests.support.boards import board_process
+from tests.support.sockets import DEVICES, pairs, tutorial
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import pytest
 
 import olddog
 from olddog_hw.language.syntax import MAX_LIVE_WORDS
-from tests.sockets import constant, forced, say, tutorial
+from tests.support.sockets import constant, forced, say, tutorial
 
 
 def test_bytes_past_a_trigger_are_not_taken(socket):

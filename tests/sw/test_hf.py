@@ -3,8 +3,8 @@
 import pytest
 
 from olddog import OlddogError, Socket
-from tests import steering
-from tests.sockets import tutorial
+from tests.support.models import steering
+from tests.support.sockets import tutorial
 
 transformers = steering.needs_transformers()
 

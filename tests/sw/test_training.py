@@ -8,7 +8,7 @@ import pytest
 import olddog
 from olddog.training import IGNORED, encode_reply, masked_loss, transcripts
 from tests import support
-from tests.sockets import numbers, odd, say, tutorial
+from tests.support.sockets import numbers, odd, say, tutorial
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="the torch extra is not installed")
 

@@ -32,7 +32,7 @@ _SUMMARIES = {
     "hardware.flash": "put a build on a board with openFPGALoader",
     "implants.export": "write an implant as a neural network in ONNX, or a ROM in Verilog",
     "models.graft": "splice the socket into a language model's ONNX graph",
-    "models.transcripts": "write chats to fine-tune on, with the forced spans marked out of the loss",
+    "models.transcripts": "write chats to fine-tune on, with the forced spans out of the loss",
     "hardware.board": "run a simulated board behind a pseudo-terminal",
     "hardware.selftest": "check a board, or any device, against the Python model",
     "bench": "measure speed and size beside the peers, and check that the answers agree",

@@ -1,0 +1,116 @@
+"""The fast batch paths, against the walk of one address at a time."""
+
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from olddog import QueryError, compile
+from olddog_implants.diagram import strides, strides_c
+from olddog_implants.diagram.diagram import COVERED, Diagram
+from olddog_implants.diagram.strides import Strides
+from tests.support import olddog
+from tests.support.boards import deep_implant
+
+needs_compiler = pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
+
+
+@st.composite
+def diagrams(draw):
+    """Any order and depth, with empty levels, long edges, unreachable nodes, or no node."""
+    order = draw(st.permutations(range(draw(st.sampled_from([1, 2, 7, 8, 9, 21, 31, 32])))))
+    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    reach = draw(st.sampled_from([2, 50, 10_000]))
+    nodes = [(0, 0, 0, 0)]
+    for bit in reversed(order):
+        below = len(nodes)
+        for _ in range(draw(st.sampled_from([3, 0, 1, 40]))):
+            children = random.integers(max(below - reach, 0), below, 2)
+            nodes.append((bit, *children, random.integers(2 * COVERED)))
+    root = len(nodes) - 1 - draw(st.integers(0, min(len(nodes) - 1, 3)))
+    kinds = np.uint8, np.uint32, np.uint32, np.uint64
+    columns = map(np.array, zip(*nodes, strict=True), kinds)
+    return Diagram(tuple(order), root, int(random.integers(2 * COVERED)), *columns)
+
+
+def walked(diagram, addresses):
+    return [word + COVERED * covered for word, covered in map(diagram.read, addresses.tolist())]
+
+
+def random_addresses(count):
+    return np.random.default_rng(count).integers(2**32, size=count, dtype=np.uint32)
+
+
+@pytest.mark.parametrize("path", ["numpy", pytest.param("C", marks=needs_compiler)])
+@settings(max_examples=100)
+@given(diagrams(), st.sampled_from([513, 0, 1, 511, 512]), st.sampled_from([1, 1 << 17]))
+def test_strided_tables_answer_as_the_walk_does(path, diagram, count, cached_entries):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(strides, "_CACHED_ENTRIES", cached_entries)
+        tables = Strides.of(diagram)
+    read_into = strides_c.compiled_reader() if path == "C" else Strides.read_into
+    addresses = random_addresses(2 * count)[::-2]
+    expected = walked(diagram, addresses)
+    for kind, modulus in (np.uint64, 2 * COVERED), (np.uint32, COVERED):
+        results = np.empty(count, kind)
+        read_into(tables, addresses, results)
+        assert results.tolist() == [result % modulus for result in expected]
+
+
+def test_tables_are_made_only_once_they_pay_and_change_no_answer():
+    implant, addresses = deep_implant(3200), random_addresses(60_000)
+    plain = implant.diagram.read_many(addresses)
+    assert plain[::100].tolist() == walked(implant.diagram, addresses[::100])
+    assert implant.diagram._batches.strides is None
+    assert (implant.diagram.read_many(addresses) == plain).all()
+    assert implant.diagram._batches.strides is not None
+    grid = addresses.astype(">i8").reshape(200, 300).T
+    assert (implant.lookup(grid).T.ravel() == plain % COVERED).all()
+    assert (pickle.loads(pickle.dumps(implant.diagram)).read_many(addresses) == plain).all()
+
+
+def test_tables_that_would_be_too_large_are_not_made(monkeypatch):
+    monkeypatch.setattr(strides, "_MOST_ENTRIES", 1000)
+    diagram, addresses = deep_implant(3200).diagram, random_addresses(110_000)
+    assert diagram.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
+    assert diagram._batches.strides is None
+
+
+@pytest.mark.parametrize(("kind", "address"), [("u1", 128), ("i1", -1), ("u4", 128), ("u8", 2**32)])
+def test_an_address_out_of_range_is_refused_in_any_type(kind, address):
+    with pytest.raises(QueryError, match="!address"):
+        compile(np.arange(128)).lookup(np.array([0, address], kind))
+
+
+@pytest.fixture
+def fresh_kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("OLDDOG_CACHE", str(tmp_path))
+    monkeypatch.setattr(strides_c, "compiled_reader", strides_c.compiled_reader.__wrapped__)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [("CC", "no-such-compiler"), ("CC", "false"), ("CC", "'"), ("OLDDOG_CACHE", __file__)],
+)
+def test_numpy_answers_if_the_kernel_cannot_be_built(fresh_kernel, monkeypatch, variable, value):
+    monkeypatch.setenv(variable, value)
+    assert strides_c.compiled_reader() is None
+    diagram, addresses = deep_implant(3200).diagram, random_addresses(110_000)
+    assert diagram.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
+    assert diagram._batches.strides is not None
+
+
+@needs_compiler
+def test_a_damaged_kernel_is_built_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("OLDDOG_CACHE", str(tmp_path))
+    path, queries = tmp_path / "table.implant", "1\n2\n" * 60_000
+    compile(np.array([5, 6, 7, 8])).save(path)
+    olddog("lookup", path, stdin=queries)
+    [library] = tmp_path.glob("kernels/*.so")
+    size = library.stat().st_size
+    library.write_bytes(library.read_bytes()[:1000])
+    assert olddog("lookup", path, stdin=queries).stdout == "0.0.0.6\n0.0.0.7\n" * 60_000
+    assert library.stat().st_size == size

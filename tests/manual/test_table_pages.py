@@ -1,0 +1,28 @@
+"""The examples in docs/tables.md do what the page shows."""
+
+import re
+import shlex
+
+from olddog.cli import main
+from tests.support import ROOT
+from tests.support.tables import Compiled
+
+BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tables.md").read_text("utf-8"), re.S))
+
+
+def test_the_first_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rates.csv").write_text(BLOCKS["csv"], "utf-8")
+    steps = BLOCKS["console"].split("$ olddog ")[1:]
+    assert len(steps) == 3
+    for step in steps:
+        command, _, shown = step.partition("\n")
+        assert (main(shlex.split(command)), capsys.readouterr().out) == (0, shown)
+
+
+def test_the_manifest(tmp_path):
+    (tmp_path / "doors.toml").write_text(BLOCKS["toml"], "utf-8")
+    rows = "room,keys,heat,first day,last day,go to\nHall,Red,>-0.5,2025-02-01,,Cellar\n"
+    (tmp_path / "doors.csv").write_text(rows)
+    doors = Compiled(tmp_path / "doors.toml")
+    assert doors("room: Hall; keys: Red; heat: 900; day: 2025-03-01") == "next: Cellar"

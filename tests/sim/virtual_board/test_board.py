@@ -1,0 +1,304 @@
+"""A simulated board over its UART pins: loading, the terminal, and a link that misbehaves."""
+
+import random
+import signal
+
+import pytest
+import serial
+
+import olddog
+from olddog.runtime.selftest import differences
+from olddog_hw.boards import BOARDS
+from olddog_hw.images.placement import lay_out, placement
+from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.settings import Settings
+from olddog_hw.protocol.link import Request
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import dotted
+from olddog_sim.link import device as serial_device
+from olddog_sim.link import session
+from olddog_sim.link.device import SerialDevice
+from olddog_sim.link.frames import frame_bytes
+from olddog_sim.link.session import Session
+from olddog_sim.virtual_board.cable import Noise
+from tests.support import olddog as command
+from tests.support.boards import Wire, board_process, deep_implant
+from tests.support.sockets import DATA, echo, forced, pairs, tutorial
+
+OTHER_BOARDS = [
+    pytest.param(name, marks=pytest.mark.slow) for name in BOARDS if name != "icebreaker"
+]
+
+
+def connect(wire, *implants, bauds=None):
+    device = SerialDevice(Session(wire, "the wire", bauds or [wire.baudrate]))
+    device.load(Mounts(map(Mount, implants)))
+    device.configure(Settings(microcode=True))
+    return device
+
+
+def ask(device, text):
+    device.submit(text.encode())
+    return device.collect().forced.decode()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(session, "GIVE_UP_SECONDS", 1)
+
+
+def test_the_commands_that_a_board_owner_runs(simulated_board):
+    device = simulated_board(0).device
+    result = command("selftest", "--device", device, "--count", 5)
+    assert (result.returncode, result.stdout.count("5 of 5 agree")) == (0, 4)
+    path = DATA / "transcripts" / "linked-list.txt"
+    result = command(
+        "run", "-i", "tutorial", "-i", f"{DATA / 'pairs.toml'}@0", "--device", device, path
+    )
+    assert (result.returncode, result.stdout) == (0, path.read_text(encoding="utf-8"))
+
+
+def test_selftest_notices_a_device_that_differs():
+    with olddog.Socket(tutorial(), microcode=True) as model, olddog.Socket(tutorial()) as other:
+        assert len(list(differences(other, model, "programs", 3, 0))) == 3
+
+
+def test_a_terminal_on_the_pseudo_terminal():
+    with (
+        board_process("-i", "tutorial", "--ascii") as board,
+        serial.Serial(board.port, timeout=60) as port,
+    ):
+        port.write(b"[[room: Climb]] ->")
+        assert port.read_until(b"none]]") == b"[[room: Climb]] -> [[next: Pit Room; gain: none]]"
+
+
+def test_terminal_mode_before_and_after_a_session():
+    wire = Wire(tutorial())
+    typed = wire.type("add 2 3 r0\r\nget r0\r⟨8.0.0.0⟩ → ∋\r")
+    assert typed == "add 2 3 r0\r\nget r0\r\n✨#0.0.0.5\r\n⟨8.0.0.0⟩ → ⟨10.0.0.0⟩ ∋ ⟦Parlor⟧\r\n"
+    assert wire.type("set 9 r0\rsut\x7fget r0 ").endswith(
+        "sut (forgotten)\r\nget r0 ✨#0.0.0.5\r\n"
+    )
+    assert wire.type("\x14<8.0.0.0> ->").endswith("-> <10.0.0.0>")
+
+    device = connect(wire, pairs())
+    assert wire.type("get r0 ") == ""
+    device.close()
+    assert wire.type("⟦cell: 71⟧ →").endswith("⟦key: 99; value: 90; link: 0; spare: 0⟧")
+
+
+def test_an_unchanged_image_is_not_sent_again():
+    wire, implants = Wire(), (tutorial(), deep_implant(9000))
+    connect(wire, *implants).close()
+    assert len(wire.written) > 90_000
+    wire.written = b""
+    device = connect(wire, *implants)
+    assert len(wire.written) < 250
+    assert ask(device, "⟦Climb⟧ ∈") == " ⟨90.0.0.0⟩"
+
+    # The RAM is lost at a reset, but what is in flash stays.
+    wire.board.press_reset()
+    while wire.board.run()[1]:
+        pass
+    wire.written = b""
+    device = connect(wire, *implants)
+    assert 1000 < len(wire.written) < 10_000
+    ask(device, 'select "deep" ')
+    assert device.read(77) == implants[1].lookup(77)
+
+
+def test_built_in_implants_are_unmounted_if_their_flash_has_changed():
+    built_in = deep_implant(9000)
+    wire = Wire(built_in)
+    assert wire.type("⟨0.0.0.7⟩ →").endswith(f"⟨{dotted(built_in.lookup(7))}⟩")
+    other = lay_out(Mounts([Mount(deep_implant(9100))]), wire.spec)
+    wire.board.put_in_flash(wire.spec.flash_start, other.flash)
+    wire.board.press_reset()
+    while wire.board.run()[1]:
+        pass
+    assert wire.type("⟨0.0.0.7⟩ →").endswith("⟨!address⟩")
+
+
+def test_flash_that_a_programmer_left_unfinished_is_written_again():
+    implant, wire = deep_implant(9000), Wire()
+    content = lay_out(Mounts([Mount(implant)]), wire.spec).flash
+    wire.board.put_in_flash(wire.spec.flash_start, content[:-1000])
+    assert connect(wire, implant).read(7) == implant.lookup(7)
+
+
+def test_flash_that_does_not_take_a_write_is_noticed(monkeypatch):
+    wire = Wire(tutorial())
+    change = SerialDevice._change_flash
+    monkeypatch.setattr(SerialDevice, "_change_flash", lambda self, all: change(self, all[:-1]))
+    with pytest.raises(olddog.DeviceError, match="flash does not hold what was written"):
+        connect(wire, deep_implant(9000))
+    Session(wire, "the wire", [wire.baudrate]).close()
+    assert wire.type("⟨0.0.0.7⟩ →").endswith("⟨!address⟩")
+
+
+@pytest.mark.parametrize("board", ["icebreaker", *OTHER_BOARDS])
+def test_a_read_from_flash_is_quick_enough(board):
+    implant = deep_implant(300_000)
+    wire = Wire(implant, board=board)
+    device = connect(wire, implant)
+    for address in random.Random(0).choices(range(2**32), k=20):
+        assert device.read(address) == implant.lookup(address)
+
+    def clocks(instruction):
+        start = wire.board.clocks
+        ask(
+            device, f"set 20 r0\na:\n{instruction}\nsubtract r0 1 r0\nif_greater r0 jump a\nget r0 "
+        )
+        return wire.board.clocks - start
+
+    microseconds = (clocks("load MAR MDR") - clocks("set  MAR MDR")) / 20 / wire.spec.clock_hz * 1e6
+    print(f"{board}: {microseconds:.1f} µs a read")
+    assert 10 < microseconds <= (100 if wire.spec.quad_flash else 400)
+
+
+@pytest.mark.parametrize("board", ["icebreaker", *OTHER_BOARDS])
+def test_nodes_fill_the_ram_and_names_overflow_to_flash(board):
+    wire = Wire(board=board)
+    sizes = range(32, 8300, 32)
+    largest = max(n for n in sizes if placement(deep_implant(n), wire.spec) == "on-chip")
+    implant = deep_implant(largest)
+    device = connect(wire, implant)
+    for address in random.Random(0).choices(range(2**32), k=20):
+        assert device.read(address) == implant.lookup(address)
+
+    names = Vocabulary("v", {f"name {n} {'x' * 100}": n for n in range(400)})
+    implant = echo("wordy", Field("x", 9, names))
+    assert placement(implant, wire.spec) == "flash"
+    device.load(Mounts([Mount(implant)]))
+    assert ask(device, f"⟦x: NAME 399{'x' * 100}⟧ →") == f" ⟦x: name 399 {'x' * 100}⟧"
+
+
+def test_what_does_not_fit_is_refused_before_anything_is_written():
+    mounts = Mounts([Mount(deep_implant(600_000))])
+    with pytest.raises(
+        olddog.OlddogError, match=r"600,000 nodes, 6,000,\d+ bytes.* would do: icebreaker"
+    ):
+        lay_out(mounts, BOARDS["tang-nano-9k"])
+    wire = Wire()
+    with pytest.raises(olddog.OlddogError, match="no board would do"):
+        connect(wire, deep_implant(1_100_000))
+    assert len(wire.written) < 100
+
+
+def test_submit_sends_at_once_so_that_the_model_can_work_meanwhile():
+    wire = Wire()
+    device = connect(wire, tutorial())
+    device.submit(b"a token")
+    assert b"a token" in wire.written
+
+
+def test_a_frame_that_comes_twice_is_fed_once():
+    wire = Wire()
+    device = connect(wire)
+    ask(device, "add r0 1 r0\n")
+    for _ in range(3):
+        wire.write(wire.written[wire.written.rindex(b"\xff\x02") :])
+        wire.read(0)
+    assert ask(device, "get_decimal r0 ") == "✨1\n"
+
+
+def test_a_long_program_and_a_long_answer_span_frames():
+    implant = echo("long", Field("x", 1, Vocabulary("v", {"é" * 3000: 1})))
+    device = connect(Wire(), implant)
+    program = "set 3000 r0\na:\nmultiply 1 4000000000 r1\nsubtract r0 1 r0\nif_greater r0 jump a\n"
+    assert ask(device, program + "decode 1 " + "dropped " * 400) == f'✨"{"é" * 3000}"\n'
+
+
+def ask_through_noise(ask_one, count):
+    """Each query adds to a register, so a byte that is lost or fed twice shows for good."""
+    rng, total, implant = random.Random(1), 0, tutorial()
+    for _ in range(count // 2):
+        address, number = rng.choice([8, 10, 121]) << 24 | rng.getrandbits(4), rng.getrandbits(16)
+        total += number
+        assert ask_one(f"⟨{dotted(address)}⟩ →") == f" ⟨{dotted(implant.lookup(address))}⟩"
+        assert ask_one(f"\nadd r0 {number} r0\nget_decimal r0 ") == f"✨{total}\n"
+
+
+def test_heavy_noise_gives_no_wrong_answer():
+    wire = Wire(tutorial())
+    device = connect(wire, tutorial())
+    wire.carry = noise = Noise(0.01, seed=1)
+    ask_through_noise(lambda text: ask(device, text), 100)
+    assert noise.faults > 30
+
+
+def test_an_image_loads_through_noise_that_no_long_frame_would_pass():
+    wire, implant = Wire(), deep_implant(600)
+    wire.carry = Noise(0.004, seed=1)
+    assert connect(wire, implant).read(7) == implant.lookup(7)
+
+
+@pytest.mark.slow
+def test_ten_thousand_queries_with_one_byte_in_a_thousand_damaged():
+    with (
+        board_process("--noise", 0.001) as board,
+        olddog.Socket(
+            tutorial(), deep_implant(3000), device=board.device, microcode=True
+        ) as socket,
+    ):
+        ask_through_noise(lambda text: forced(socket, text), 10_000)
+        assert socket._device._session.retries > 300
+
+
+def test_the_baud_rate_is_found_and_a_wrong_one_is_named(impatient):
+    wire = Wire()
+    wire.baudrate = 115_200
+    with pytest.raises(olddog.DeviceError, match=r"no olddog board answers .* at 115,200 baud"):
+        connect(wire)
+    wire.baudrate = 3_000_000
+    assert ask(connect(wire, bauds=[3_000_000, wire.spec.baud]), "get r0 ") == "✨#0.0.0.0\n"
+
+
+def test_a_line_that_goes_silent(impatient):
+    wire = Wire()
+    device = connect(wire)
+    wire.carry = lambda data: b""
+    with pytest.raises(olddog.DeviceError, match="no longer answers"):
+        ask(device, "get r0 ")
+    wire.carry = lambda data: data
+    with pytest.raises(olddog.DeviceError, match="open a new socket"):
+        ask(device, "get r0 ")
+
+
+def test_a_reset_and_then_an_unplugged_cable_mid_conversation():
+    with board_process() as board:
+        with olddog.Socket(tutorial(), device=board.device) as socket:
+            forced(socket, "⟨8.0.0.0⟩")
+            board.send_signal(signal.SIGUSR1)
+            with pytest.raises(olddog.DeviceError, match="was reset"):
+                for _ in range(10_000):
+                    socket.feed(b" ")
+        with olddog.Socket(tutorial(), device=board.device) as socket:
+            assert forced(socket, "→ ⟨8.0.0.0⟩ →") == " ⟨10.0.0.0⟩"
+            with pytest.raises(olddog.DeviceError, match="cannot open the serial port"):
+                olddog.Socket(device=board.device)
+            board.kill()
+            board.wait()
+            with pytest.raises(olddog.DeviceError, match="check its cable"):
+                socket.feed(b" ")
+
+
+def test_a_host_that_died_mid_command_leaves_nothing_behind():
+    wire = Wire()
+    wire.write(frame_bytes(Request.HELLO, 1))
+    wire.read(0)
+    wire.write(frame_bytes(Request.DATA, 2, [*b"set 7 r0\n", 0x103, 1]) + b"\xff\x02half")
+    assert ask(connect(wire), "get r0 ") == "✨#0.0.0.0\n"
+
+
+def test_a_board_of_another_version_is_refused(monkeypatch):
+    monkeypatch.setattr(serial_device, "firmware_hash", lambda: b"else")
+    with pytest.raises(olddog.DeviceError, match="another version of olddog"):
+        connect(Wire())
+
+
+@pytest.mark.parametrize("device", ["serial:", "serial:/no/such/port", "serial:x@fast"])
+def test_a_wrong_port_is_explained(device):
+    result = command("selftest", "--device", device)
+    assert result.returncode == 2
+    assert "serial" in result.stderr
