@@ -29,6 +29,8 @@ class Device(ABC):
     """A socket. Implants, settings and live words belong to the device; the parser, the pending
     program, the registers and the selected implant make up the *conversation*."""
 
+    has_round_trip = False  # each exchange costs a wait, so it pays to send tokens in bursts
+
     @abstractmethod
     def load(self, mounts: Mounts) -> None:
         """Replace the implants, and start a new conversation."""

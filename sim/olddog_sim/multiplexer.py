@@ -38,6 +38,7 @@ class Share(Device):
         """A share of a device owns it. A share of a share starts a conversation beside it."""
         self._is_owner = not isinstance(source, Share)
         self._shared: _Shared = source._shared if isinstance(source, Share) else _Shared(source)
+        self.has_round_trip = source.has_round_trip
         self._settings = settings
         self._loads: int = source._loads if isinstance(source, Share) else 0
         self._parked: object | None = None

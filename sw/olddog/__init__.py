@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from olddog_implants.implant import Implant
     from olddog_sim.device import DeviceError, Reply
 
-    from .chat.chat import Chat, Turn
+    from .chat.chat import Chat
+    from .chat.conversation import Turn
     from .chat.explain import Answer
     from .runtime.socket import Socket
     from .runtime.spans import Span
@@ -39,7 +40,7 @@ _HOMES = {
     "Reply": "olddog_sim.device",
     "Socket": "olddog.runtime.socket",
     "Span": "olddog.runtime.spans",
-    "Turn": "olddog.chat.chat",
+    "Turn": "olddog.chat.conversation",
     "compile": "olddog_implants.compiler.compile",
 }
 

@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from olddog_hw.language.microcode import ANSWERING
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
+from olddog_sim.multiplexer import OPERATORS
+from olddog_sim.reference.glyphs import LINE_ENDS
+from olddog_sim.reference.lines import SEPARATORS
 
-from .chat.chat import Turn
+from .chat.conversation import Turn
 from .chat.explain import Answer
-from .prompting.few_shot import opening_messages, question_message, set_apart
-from .prompting.mentions import Mentions
+from .prompting.prompt import Prompt
 from .prompting.styles import open_style
 from .runtime.socket import Socket
 from .runtime.spans import Span, merged
@@ -29,21 +32,21 @@ from .llm.checkpoint.tokenizer import Tokenizer  # noqa: E402
 __all__ = ["SocketProcessor", "messages_for"]
 
 # These two only pick the tokens worth trying on the device, which has the last word.
-_RELATION = re.compile(r"(?:⟧|⟩|\]|>)[ \t`*]*(?:→|∈|∋|-[>#:])\Z".encode())
+_RELATION = re.compile(r"(?:⟧|⟩|\]|>)[ \t`*]*(?:%b)\Z".encode() % b"|".join(OPERATORS))
 _MARK = re.compile(r"(?:✨|==>)\Z".encode())
-_ANSWERING = re.compile(rb"get|encode|decode|select|enumerate")
-_OPERATOR_ENDS = b">#:" + bytes(glyph.encode()[-1] for glyph in "→∈∋✨")
-_SEPARATORS = b" \t`,;\r\n"
+_ANSWERING = re.compile("|".join(form.mnemonic for form in ANSWERING).encode())
+_OPERATOR_ENDS = bytes(operator[-1] for operator in (*OPERATORS, "✨".encode()))
+_SEPARATORS = SEPARATORS + b";" + LINE_ENDS
 
 
 def messages_for(socket: Socket, text: str, *, style: str = "named") -> list[dict[str, str]]:
     """A user's text after the prompt that teaches the first implant, for `apply_chat_template`."""
     if not socket.implants:
         raise OlddogError("a prompt needs an implant")
-    taught = open_style(style, socket.implants[0], ascii=socket.ascii)
-    state = socket.live.get(0)
-    question = question_message(Mentions(taught.implant.schema), text, follows=state is not None)
-    messages = opening_messages(taught, state) + set_apart([question])
+    prompt = Prompt.teaching(
+        open_style(style, socket.implants[0], ascii=socket.ascii), socket.state
+    )
+    messages = prompt.messages([prompt.question(text, state=socket.state is not None)])
     return [{"role": message.role, "content": message.content} for message in messages]
 
 

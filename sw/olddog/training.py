@@ -36,18 +36,18 @@ _LEAST_TRIES = 2000
 
 def transcripts(implant: Implant, count: int, *, seed: int = 0) -> Iterator[dict[str, Any]]:
     """Chats in which the assistant asks the socket, is forced its answer, and then reports it."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     tries = max(_LEAST_TRIES, count * _TRIES_A_TRANSCRIPT)
     inputs, outputs = implant.schema.inputs, implant.schema.outputs
     wanted = " and ".join(field.name for field in outputs)
     made = 0
     with Socket(implant) as socket:
-        for address in islice(random_addresses(implant, chance, tries), count):
+        for address in islice(random_addresses(implant, rng, tries), count):
             given = " and ".join(f"{field.name} {_plainly(field, address)}" for field in inputs)
             word = implant.lookup(address)
             report = "".join(f" The {field.name} is {_plainly(field, word)}." for field in outputs)
             spans = merged(_played(socket, f"⟦{spell_terms(inputs, address)}⟧ →{report}"))
-            question = chance.choice(_QUESTIONS).format(wanted=wanted, given=given)
+            question = rng.choice(_QUESTIONS).format(wanted=wanted, given=given)
             yield {"messages": [{"role": "user", "content": question}, _assistant(spans)]}
             made += 1
     if made < count:

@@ -11,17 +11,19 @@ from http.client import HTTPConnection
 
 import openai
 
+from olddog.chat.setup import ChatOptions
+from olddog.llm.interface import Model
 from olddog.serving.app import make_app
 from olddog.serving.listening import http_server, listen, url_of
-from olddog.serving.service import ChatOptions, Service
+from olddog.serving.service import Service
 
 
-class Parrot:
+class Parrot(Model):
     """A scripted model that writes the user's message, whose parts are divided by `|`. It goes on
     to the next part after each forced answer. `~` in a part calls `pause`."""
 
     name = "test/parrot"
-    is_concurrent = True
+    is_remote = True
 
     def __init__(self):
         self.pause = lambda: time.sleep(0)
@@ -72,8 +74,10 @@ class Site:
             connection.close()
 
 
-def serving(socket, model, *, key=None, hosts=(), **options):
-    return site_of(Service(socket, model, ChatOptions(**options)), key, hosts)
+def serving(socket, model, *, key=None, hosts=(), hide_socket=False, **options):
+    return site_of(
+        Service(socket, model, ChatOptions(**options), hide_socket=hide_socket), key, hosts
+    )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The text between ⟦ and ⟧: `field: value; field: value`, to a word and back."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from ..errors import Fault, QueryError
 from .fields import Field, Vocabulary
@@ -26,6 +27,17 @@ def _split_terms(text: str) -> Iterator[tuple[str, str]]:
         if name == term:
             raise QueryError(Fault.FIELD, f"{term.strip()!r} is not of the form 'field: value'")
         yield unescape(name), term[len(name) + 1 :]
+
+
+def written_values(fields: Sequence[Field], text: str) -> Iterator[tuple[Field, str]]:
+    """Each number and each name in a query, valid or not, that stands under a known field."""
+    known = {name_key(field.name): field for field in fields}
+    for term in split_unescaped(text, ";"):
+        with suppress(QueryError):
+            ((name, values),) = _split_terms(term)
+            if field := known.get(name_key(name)):
+                for value in split_unescaped(values, ",") if field.is_flags else [values]:
+                    yield field, unescape(value).strip()
 
 
 def pack_terms(fields: Sequence[Field], terms: Iterable[tuple[str, str]]) -> int:

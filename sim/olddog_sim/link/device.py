@@ -51,6 +51,8 @@ def open_serial_device(address: str) -> "SerialDevice":
 
 
 class SerialDevice(StreamDevice):
+    has_round_trip = True
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

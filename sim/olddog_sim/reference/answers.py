@@ -36,7 +36,7 @@ def answer(kind: Answer, operands: Sequence[int | str], memory: Memory, limit: i
         case Answer.SELECT, [str(name)]:
             mount = memory.mounts.by_name.get(name_key(unescape(name)))
             if mount is None:
-                raise QueryError(Fault.NAME)
+                raise QueryError(Fault.NAME, f"no implant is called {unescape(name)!r}")
             memory.select(mount)
             return f'"{escape(mount.implant.name)}"'
     raise NotImplementedError(kind)
@@ -46,13 +46,15 @@ def _vocabulary(memory: Memory, name: str | None) -> Vocabulary:
     for vocabulary in memory.vocabularies:
         if name is None or name_key(unescape(name)) == name_key(vocabulary.name):
             return vocabulary
-    raise QueryError(Fault.NAME)
+    raise QueryError(
+        Fault.NAME, f"there is no vocabulary {name!r}" if name else "nothing has names"
+    )
 
 
 def _decode(vocabulary: Vocabulary, code: int) -> str:
     names = spell_names(vocabulary, code)
     if names is None:
-        raise QueryError(Fault.NAME)
+        raise QueryError(Fault.NAME, f"none of the {vocabulary.name} has the code {code}")
     return f'"{names}"'
 
 
@@ -79,7 +81,7 @@ def _addresses(mount: Mount, pattern: int, mask: int, limit: int) -> Iterator[in
                     return
             return
         if limit == 0:
-            raise QueryError(Fault.LIMIT)
+            raise QueryError(Fault.LIMIT, "the search needs more nodes than the limit allows")
         limit -= 1
         for choice in choices:
             child = diagram.high.item(node) if choice else diagram.low.item(node)

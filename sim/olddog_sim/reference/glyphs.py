@@ -33,20 +33,20 @@ def in_ascii(forced: str) -> str:
 
 class GlyphReader:
     def __init__(self) -> None:
-        self._pending = b""
+        self.pending = b""
 
     def take(
         self, byte: int, ascii: bool, escaped: Callable[[], bool]
     ) -> Iterator[tuple[int, bytes]]:
         """The units that this byte completes, each with its bytes."""
         glyphs, beginnings = (_WITH_ASCII, _ASCII_BEGINNINGS) if ascii else (_GLYPHS, _BEGINNINGS)
-        started, self._pending = self._pending + bytes([byte]), b""
+        started, self.pending = self.pending + bytes([byte]), b""
         while started:
             if not escaped() and started in glyphs:
                 yield glyphs[started], started
                 return
             if not escaped() and started in beginnings:
-                self._pending = started
+                self.pending = started
                 return
             yield started[0], started[:1]
             started = started[1:]

@@ -35,7 +35,8 @@ class Instruction:
 class Line:
     """The code part of the line so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, number: int = 1) -> None:
+        self.number = number
         self._words: list[bytearray] = []
         self._length = 0
         self._in_word = False
@@ -62,6 +63,9 @@ class Line:
             self._words[-1].append(byte)
             self._in_word = not self.in_quotes
         self._length += 1
+
+    def __str__(self) -> str:
+        return " ".join(map(as_text, self._words))
 
     @property
     def oversize(self) -> bool:

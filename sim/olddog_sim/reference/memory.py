@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from olddog_hw.language.mounts import Mount, Mounts
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import dotted
 
 
 @dataclass
@@ -13,6 +14,8 @@ class Memory:
     live: dict[int, int] = field(default_factory=dict)
     selected: Mount | None = None
     bank: Mount | None = None
+    # The last read, for a trigger to report: the mount, if one answered, and the address in it.
+    last_read: tuple[Mount | None, int] | None = None
 
     def select_first(self) -> None:
         self.selected, self.bank = self.mounts.first, self.mounts.first_bank
@@ -23,12 +26,14 @@ class Memory:
             self.bank = mount
 
     def read(self, address: int) -> int:
+        self.last_read = None, address
         if address in self.live:
             return self.live[address]
         for mount in (*self.mounts.windows, self.bank):
             if mount and 0 <= address - mount.start < mount.size:
+                self.last_read = mount, address - mount.start
                 return mount.implant.lookup(address - mount.start)
-        raise QueryError(Fault.ADDRESS)
+        raise QueryError(Fault.ADDRESS, f"nothing is mounted at {dotted(address)}")
 
     @property
     def inputs(self) -> tuple[Field, ...]:
@@ -48,4 +53,4 @@ class Memory:
             code = candidate.vocabulary.code(name) if candidate.vocabulary else None
             if code is not None:
                 return candidate, code
-        raise QueryError(Fault.NAME)
+        raise QueryError(Fault.NAME, f"no vocabulary has the name {name.strip()!r}")

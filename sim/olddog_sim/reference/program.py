@@ -1,7 +1,14 @@
 """The pending program: storing its lines, and running them."""
 
 from olddog_hw.language.microcode import Operand, Stored
-from olddog_hw.language.syntax import MAR, MAX_INSTRUCTIONS, MAX_LABEL_BYTES, MAX_LABELS, MDR
+from olddog_hw.language.syntax import (
+    MAR,
+    MAX_INSTRUCTIONS,
+    MAX_LABEL_BYTES,
+    MAX_LABELS,
+    MAX_TEXT_BYTES,
+    MDR,
+)
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.notation import WORD_MAX
 
@@ -13,12 +20,21 @@ def value_of(argument: Argument, registers: list[int]) -> int:
     return registers[argument.number] if isinstance(argument, Register) else int(argument)
 
 
+def flaw_of(line: Line, wanted: str) -> QueryError:
+    if line.oversize and line.is_code:
+        return QueryError(Fault.SIZE, f"a line holds at most {MAX_TEXT_BYTES:,} bytes of code")
+    return QueryError(Fault.SYNTAX, f"{str(line)!r} is not {wanted}")
+
+
 class Program:
+    """After a fault, `fault_line` is the number of the line that caused it."""
+
     def __init__(self) -> None:
-        self._instructions: list[tuple[Stored, tuple[Argument, ...]]] = []
-        # A label that is only mentioned so far has no place.
-        self._labels: dict[str, int | None] = {}
-        self.spoiled: Fault | None = None
+        self._instructions: list[tuple[Stored, tuple[Argument, ...], int]] = []
+        self._places: dict[str, int] = {}
+        self._first_mentions: dict[str, int] = {}
+        self.spoiled: QueryError | None = None
+        self.fault_line: int | None = None
 
     def add(self, line: Line) -> None:
         """Take a finished line that is not a valid answering instruction."""
@@ -27,45 +43,48 @@ class Program:
         try:
             self._add_code(line)
         except QueryError as error:
-            self.spoiled = error.fault
+            self.spoiled, self.fault_line = error, line.number
 
     def _add_code(self, line: Line) -> None:
-        if line.oversize:
-            raise QueryError(Fault.SIZE)
-        if (label := line.label) is not None:
-            self._mention(label)
-            if self._labels[label] is not None:
-                raise QueryError(Fault.LABEL)
-            self._labels[label] = len(self._instructions)
+        if (label := line.label) is not None and not line.oversize:
+            self._mention(label, line)
+            if label in self._places:
+                raise QueryError(Fault.LABEL, f"the label {label!r} is defined twice")
+            self._places[label] = len(self._instructions)
             return
         instruction = line.instruction
         if instruction is None or not isinstance(instruction.form, Stored):
-            raise QueryError(Fault.SYNTAX)
+            raise flaw_of(line, "a valid instruction")
         if len(self._instructions) == MAX_INSTRUCTIONS:
-            raise QueryError(Fault.SIZE)
+            raise QueryError(Fault.SIZE, f"a program has at most {MAX_INSTRUCTIONS} instructions")
         if instruction.form.operands[-1] == Operand.LABEL:
-            self._mention(str(instruction.arguments[-1]))
-        self._instructions.append((instruction.form, instruction.arguments))
+            self._mention(str(instruction.arguments[-1]), line)
+        self._instructions.append((instruction.form, instruction.arguments, line.number))
 
-    def _mention(self, label: str) -> None:
-        self._labels.setdefault(label, None)
-        if len(label) > MAX_LABEL_BYTES or len(self._labels) > MAX_LABELS:
-            raise QueryError(Fault.SIZE)
+    def _mention(self, label: str, line: Line) -> None:
+        self._first_mentions.setdefault(label, line.number)
+        if len(label) > MAX_LABEL_BYTES or len(self._first_mentions) > MAX_LABELS:
+            cause = f"a program has at most {MAX_LABELS} labels, of {MAX_LABEL_BYTES} bytes each"
+            raise QueryError(Fault.SIZE, cause)
 
     def run(self, registers: list[int], memory: Memory, limit: int) -> None:
-        places = {label: place for label, place in self._labels.items() if place is not None}
-        if self.spoiled or len(places) < len(self._labels):
-            raise QueryError(self.spoiled or Fault.LABEL)
-        place = 0
+        if self.spoiled:
+            raise self.spoiled
+        for label, line in self._first_mentions.items():
+            if label not in self._places:
+                self.fault_line = line
+                raise QueryError(Fault.LABEL, f"the label {label!r} is never defined")
+        place = executed = 0
         while place < len(self._instructions):
-            if limit == 0:
-                raise QueryError(Fault.LIMIT)
-            form, arguments = self._instructions[place]
-            limit, place, last = limit - 1, place + 1, arguments[-1]
+            form, arguments, self.fault_line = self._instructions[place]
+            if executed == limit:
+                raise QueryError(Fault.LIMIT, f"the program ran {limit:,} instructions without end")
+            executed, place, last = executed + 1, place + 1, arguments[-1]
             values = [value_of(each, registers) for each in arguments if not isinstance(each, str)]
             if form.meaning is None:
                 registers[MDR] = memory.read(registers[MAR])
             elif isinstance(last, Register):
                 registers[last.number] = form.meaning(*values) & WORD_MAX
             elif form.meaning(*values):
-                place = places[str(last)]
+                place = self._places[str(last)]
+        self.fault_line = None

@@ -12,9 +12,12 @@ from olddog_implants.schema.terms import parse_terms, spell_names, spell_terms
 
 from .glyphs import BLANKS, LINE_ENDS, as_text
 from .memory import Memory
+from .trigger import Kind, Trigger
 
 _WORD_LIKE = re.compile(rb"[0-9.# \t`]*")
 _AFTER_DASH = {ord(">"): Glyph.ARROW, ord("#"): Glyph.CODE_OF, ord(":"): Glyph.NAME_OF}
+_OF_A_WORD: dict[int, Kind] = {Glyph.ARROW: Kind.DOTTED_ARROW, Glyph.NAME_OF: Kind.NAME_OF}
+_OF_NAMES: dict[int, Kind] = {Glyph.ARROW: Kind.NAMED_ARROW, Glyph.CODE_OF: Kind.CODE_OF}
 _CLOSERS: dict[int, int] = {Glyph.OPEN_WORD: Glyph.CLOSE_WORD, Glyph.OPEN_NAMES: Glyph.CLOSE_NAMES}
 
 
@@ -50,9 +53,16 @@ class Relations:
         self._left: _Left | None = None
         self._after_dash = False
         self.escaping = False
+        self.start = 0  # of the open bracket, or of the left side that waits for its operator
 
-    def take(self, unit: int, spelled: bytes, memory: Memory, ascii: bool) -> str:
-        """What this unit forces, if anything."""
+    @property
+    def is_pending(self) -> bool:
+        return self._opener is not None or self._left is not None
+
+    def take(
+        self, unit: int, spelled: bytes, offset: int, memory: Memory, ascii: bool
+    ) -> Trigger | None:
+        """`offset` counts the bytes before the unit."""
         left, after_dash, escaped = self._left, self._after_dash, self.escaping
         self._left, self._after_dash, self.escaping = None, False, False
         if ascii and unit == ord("<") and self._opener != Glyph.OPEN_NAMES:
@@ -60,7 +70,7 @@ class Relations:
         if ascii and unit == ord(">") and self._opener == Glyph.OPEN_WORD:
             unit = Glyph.CLOSE_WORD
         if unit in _CLOSERS:
-            self._opener, self._content = unit, bytearray()
+            self._opener, self._content, self.start = unit, bytearray(), offset
         elif unit in tuple(LINE_ENDS):
             self._opener = None
         elif self._opener is not None:
@@ -74,7 +84,7 @@ class Relations:
             self._left, self._after_dash = left, unit == ord("-")
         else:
             return self._answer(left, unit, memory)
-        return ""
+        return None
 
     def _take_inside(self, unit: int, spelled: bytes, opener: int, escaped: bool) -> None:
         if unit == _CLOSERS[opener]:
@@ -84,36 +94,40 @@ class Relations:
             self._content += spelled
             self.escaping = opener == Glyph.OPEN_NAMES and unit == ord("\\") and not escaped
 
-    def _answer(self, left: _Left, operator: int, memory: Memory) -> str:
-        if isinstance(left, _Word):
-            applies, in_word = operator in (Glyph.ARROW, Glyph.NAME_OF), operator == Glyph.ARROW
-        else:
-            applies, in_word = operator in (Glyph.ARROW, Glyph.CODE_OF), operator == Glyph.CODE_OF
-        if not applies:
-            return ""
+    def _answer(self, left: _Left, operator: int, memory: Memory) -> Trigger | None:
+        kind = (_OF_A_WORD if isinstance(left, _Word) else _OF_NAMES).get(operator)
+        if kind is None:
+            return None
+        written = as_text(left.content) if isinstance(left, _Names) else None
+        if kind == Kind.NAMED_ARROW and name_key(unescape(written or "")) == "state":
+            kind = Kind.STATE
+        in_word, cause = kind in (Kind.DOTTED_ARROW, Kind.CODE_OF), ""
+        self._left = None if in_word else _Forced()
         try:
             if in_word:
                 word = _read(left, memory) if isinstance(left, _Word) else _code_of(left, memory)
-                self._left = _Word(word, was_read=operator == Glyph.ARROW)
-                return f" ⟨{dotted(word)}⟩"
-            self._left = _Forced()
-            if isinstance(left, _Word):
-                return f" ⟦{_name_of(left, memory)}⟧"
-            return f" ⟦{self._named_arrow(left, memory)}⟧"
+                self._left, answer = _Word(word, was_read=operator == Glyph.ARROW), dotted(word)
+            elif isinstance(left, _Word):
+                answer = _name_of(left, memory)
+            else:
+                answer = self._named_arrow(left, memory)
         except QueryError as error:
-            return f" ⟨{error.fault}⟩" if in_word else f" ⟦{error.fault}⟧"
+            answer, cause = error.fault, error.cause
+        forced = f" ⟨{answer}⟩" if in_word else f" ⟦{answer}⟧"
+        return Trigger(kind, forced, self.start, written=written, cause=cause)
 
     def _named_arrow(self, left: _Names | _Forced, memory: Memory) -> str:
         if isinstance(left, _Forced) and left.address is not None:
             address = left.address
         elif name_key(unescape(text := _text(left))) == "state":
             if 0 not in memory.live or memory.selected is None:
-                raise QueryError(Fault.ADDRESS)
+                raise QueryError(Fault.ADDRESS, "the state needs live word 0 and an implant")
             self._left = _Forced(memory.live[0])
             return spell_terms(memory.inputs, memory.live[0])
         else:
             address = parse_terms(memory.inputs, text)
         assert memory.selected is not None  # with no fields, every query has faulted
+        memory.last_read = memory.selected, address % memory.selected.size
         return spell_terms(memory.outputs, covered_word(memory.selected.implant, address))
 
 
@@ -126,15 +140,15 @@ def _word(content: bytes) -> _Word | None:
 
 def _value(left: _Word) -> int:
     if left.value is None:
-        raise QueryError(Fault.SYNTAX)
+        raise QueryError(Fault.SYNTAX, "a word is four numbers from 0 to 255, with dots between")
     return left.value
 
 
 def _text(left: _Names | _Forced) -> str:
     if isinstance(left, _Forced):
-        raise QueryError(Fault.SYNTAX)
+        raise QueryError(Fault.SYNTAX, "an operator follows an answer, and not a question")
     if len(left.content) > MAX_TEXT_BYTES:
-        raise QueryError(Fault.SIZE)
+        raise QueryError(Fault.SIZE, f"brackets hold at most {MAX_TEXT_BYTES:,} bytes")
     return as_text(left.content)
 
 
@@ -154,4 +168,4 @@ def _name_of(left: _Word, memory: Memory) -> str:
             if name := spell_names(field.vocabulary, field.extract(word)):
                 return name
             break
-    raise QueryError(Fault.NAME)
+    raise QueryError(Fault.NAME, f"{dotted(word)} holds no code that has a name")

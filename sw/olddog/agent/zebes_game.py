@@ -10,10 +10,9 @@ from olddog_implants.schema.terms import parse_terms, spell_terms, spell_value
 from olddog_implants.sources.policy import STUCK, WON, Move
 from olddog_implants.support.encodings import read_text
 
+from ..runtime.socket import STATE_ADDRESS
 from .goals.capabilities import Action
 from .goals.stages import Rejected
-
-STATE_ADDRESS = 0
 
 
 def move(action: Action) -> str:
@@ -27,7 +26,7 @@ def move(action: Action) -> str:
     if played is None or played not in legal:
         replies = [f"I play {spell_terms(outputs, word)}" for word in legal]
         raise Rejected("The rules do not allow that move. Copy the advice exactly.", replies)
-    action.socket.write_live(STATE_ADDRESS, _after(implant, state, played))
+    action.socket.state = _after(implant, state, played)
     return spell_value(outputs[0], outputs[0].extract(played))
 
 

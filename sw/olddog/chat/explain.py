@@ -2,17 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.fields import Field
-from olddog_implants.schema.notation import escape, name_key, split_unescaped, unescape
-from olddog_implants.schema.terms import parse_terms, spell_value
+from olddog_implants.schema.notation import escape
+from olddog_implants.schema.terms import spell_value, written_values
+from olddog_sim.reference.trigger import Kind, Trigger, fault_in
 
-from ..runtime.spans import named_query
-
-if TYPE_CHECKING:
-    from ..prompting.mentions import Mentions
+from ..prompting.mentions import Mentions
 
 
 @dataclass(frozen=True)
@@ -30,37 +26,21 @@ class Answer:
 
     @property
     def is_fault(self) -> bool:
-        return self.text.strip("⟦⟧⟨⟩✨[]<>=") in set(Fault)
+        return fault_in(self.text) is not None
 
 
-def explain(
-    before: str, forced: str, mentions: "Mentions", question: str, said: str, *, ascii: bool = False
-) -> Answer:
-    """`before` is the reply up to the trigger; `said`, all that the user and the socket wrote."""
-    text, terms = forced.strip(), named_query(before, ascii=ascii)
-    if terms is None:
-        return Answer(text)
-    if name_key(unescape(terms)) == "state":
+def explain(trigger: Trigger, mentions: Mentions, question: str, said: str) -> Answer:
+    """`said` is all that the user and the socket wrote, and `question` the last message."""
+    text, address = trigger.forced.strip(), trigger.inputs
+    if trigger.kind == Kind.STATE:
         return Answer(text, "state")
-    fields = mentions.schema.inputs
-    try:
-        address = parse_terms(fields, terms)
-    except QueryError as error:
-        notes = [error.cause, *_suggestions(mentions, terms)] if error.fault in text else []
-        return Answer(text, None, tuple(notes))
-    if text.strip("⟦⟧[]") == Fault.SYNTAX:
-        return Answer(text)
-    return explain_address(address, text, mentions, question, said)
-
-
-def explain_address(
-    address: int, text: str, mentions: "Mentions", question: str, said: str
-) -> Answer:
-    """The answer `text`, for an address that the model may have put together wrongly."""
-    fields = mentions.schema.inputs
-    if address >> mentions.schema.input_bits:
-        return Answer(text)
+    if trigger.implant is None or address is None:
+        notes = [trigger.cause, *_suggestions(mentions, trigger.written or "")]
+        return Answer(text, None, tuple(notes) if trigger.cause else ())
+    fields = trigger.implant.schema.inputs
     query = "; ".join(f"{escape(f.name)}: {_as_read(f, f.extract(address))}" for f in fields)
+    if trigger.implant.schema != mentions.schema:
+        return Answer(text, query)
     notes = [f"nobody mentioned {value!r}" for value in mentions.unmentioned(address, said)]
     notes += [f"the query leaves out {name!r}" for name in mentions.left_out(address, question)]
     return Answer(text, query, tuple(notes))
@@ -76,13 +56,7 @@ def _as_read(field: Field, code: int) -> str:
     return value
 
 
-def _suggestions(mentions: "Mentions", terms: str) -> Iterator[str]:
-    fields = {name_key(field.name): field for field in mentions.schema.inputs}
-    for term in split_unescaped(terms, ";"):
-        label = split_unescaped(term, ":")[0]
-        field, value = fields.get(name_key(unescape(label))), term[len(label) + 1 :]
-        if field is None or field.vocabulary is None:
-            continue
-        for name in map(unescape, split_unescaped(value, ",") if field.is_flags else [value]):
-            if related := mentions.related(field.vocabulary, name.strip()):
-                yield f"names like {name.strip()!r}: {', '.join(map(repr, related))}"
+def _suggestions(mentions: Mentions, terms: str) -> Iterator[str]:
+    for field, name in written_values(mentions.schema.inputs, terms):
+        if field.vocabulary and (related := mentions.related(field.vocabulary, name)):
+            yield f"names like {name!r}: {', '.join(map(repr, related))}"

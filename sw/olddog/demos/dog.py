@@ -1,6 +1,5 @@
 """`olddog demo dog`. Only the user's lines and the weather are fixed; the model does the rest."""
 
-import argparse
 import sys
 from pathlib import Path
 
@@ -8,12 +7,12 @@ from olddog.agent.store import Store
 from olddog.agent.tasks.conditions import parse_condition
 from olddog.agent.tasks.scheduler import BackBurner
 from olddog.agent.tasks.task_chat import TaskChat
-from olddog.runtime.socket import Socket
-from olddog_implants.errors import OlddogError
+from olddog.runtime.socket import STATE_ADDRESS, Socket
 from olddog_implants.implant import Implant
 from olddog_implants.schema.terms import parse_terms
 
-from ..cli.options.model import open_llm
+from ..chat.setup import ChatOptions
+from ..llm.interface import Model
 from ..terminal.tasks import TaskView
 from .banner import print_setting
 
@@ -22,19 +21,16 @@ _RAINING, _CLEAR = "weather: rain; time: day", "weather: clear; time: day"
 _POSSIBLE, _IMPOSSIBLE = "weather is clear", "weather is snow and walk is long"
 
 
-def run(options: argparse.Namespace) -> int:
-    if options.state:
-        raise OlddogError("demo dog takes no --state")
+def run(model: Model, device: str, options: ChatOptions) -> int:
     dog = Implant.load(_TABLE)
     raining, clear = (parse_terms(dog.schema.inputs, terms) for terms in (_RAINING, _CLEAR))
     with (
-        Socket(dog, device=options.device, live={0: raining}) as socket,
+        Socket(dog, device=device, live={STATE_ADDRESS: raining}) as socket,
         Store() as store,
         BackBurner(socket, store) as burner,
     ):
-        llm, grammar = open_llm(options), not options.no_grammar
-        view = TaskView(TaskChat(burner, llm, max_tokens=options.max_tokens, grammar=grammar))
-        print_setting(options.llm, socket, raining)
+        view = TaskView(TaskChat(burner, model, **vars(options)))
+        print_setting(model.name, socket, raining)
 
         def say(line: str) -> str:
             """Gives the model's reply."""
@@ -54,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
         claims["go on talking"] = bool(reply.strip()) and len(burner.due() + burner.tasks()) == 1
         claims["keep the walk waiting"] = status(_POSSIBLE) == ["waiting"]
         print(f"\nworld: {_CLEAR}", flush=True)
-        socket.write_live(0, clear)
+        socket.state = clear
         view.settle()
         reply = say("Can you rephrase that?")
         results = [each.text for each in burner.history.entries() if each.kind == "result"]

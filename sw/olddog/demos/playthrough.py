@@ -1,6 +1,5 @@
 """`olddog demo playthrough`. The model asks and moves; the game only applies its rules."""
 
-import argparse
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -9,15 +8,13 @@ from olddog.agent import zebes_game
 from olddog.agent.goals.agent import Agent, Attempt
 from olddog.agent.goals.stages import DONE
 from olddog.agent.store import Store
-from olddog.chat.chat import DEFAULT_MAX_TOKENS
-from olddog.runtime.spans import named_query
+from olddog.llm.interface import Model
+from olddog.runtime.socket import STATE_ADDRESS
 from olddog_implants.errors import OlddogError
-from olddog_implants.schema.notation import name_key
-from olddog_implants.schema.terms import parse_terms, spell_terms
+from olddog_implants.schema.terms import spell_terms
 
-from ..cli.models.agent import shown, spent
-from ..cli.options.model import open_llm
 from ..terminal.chat import remark
+from ..terminal.goals import shown, spent
 from .banner import print_setting
 
 DEFAULT_STEPS = 20
@@ -25,26 +22,22 @@ DEFAULT_STEPS = 20
 _FILE = Path(__file__).with_name("playthrough.toml")
 
 
-def run(options: argparse.Namespace) -> int:
-    if options.no_grammar or options.max_tokens != DEFAULT_MAX_TOKENS:
-        raise OlddogError("demo playthrough takes neither --no-grammar nor --max-tokens")
+def run(model: Model, device: str, start: int | None, steps: int | None, path: Path | None) -> int:
     with (
-        Store(options.store) as store,
-        Agent(_FILE, store, open_llm(options), device=options.device) as agent,
+        Store(path) as store,
+        Agent(_FILE, store, model, device=device) as agent,
     ):
         zebes = agent.socket.implants[0]
-        start = agent.socket.live[zebes_game.STATE_ADDRESS]
-        if options.state:
-            start = parse_terms(zebes.schema.inputs, options.state)
-            agent.first_live = [(zebes_game.STATE_ADDRESS, start)]
+        start = agent.socket.live[STATE_ADDRESS] if start is None else start
+        agent.first_live = [(STATE_ADDRESS, start)]
         if not (optimum := zebes_game.moves_to_win(zebes, start)):
             raise OlddogError("there is no game to win from that state")
-        print_setting(options.llm, agent.socket, start)
+        print_setting(model.name, agent.socket, start)
         goal = agent.goal(f"Win from {spell_terms(zebes.schema.inputs, start)}")
-        steps, asked, unasked = options.steps or DEFAULT_STEPS, False, 0
+        steps, asked, unasked = steps or DEFAULT_STEPS, False, 0
 
         def left() -> int | None:
-            state = dict(goal.progress.live)[zebes_game.STATE_ADDRESS]
+            state = dict(goal.progress.live)[STATE_ADDRESS]
             return zebes_game.moves_to_win(zebes, state)
 
         print()
@@ -73,10 +66,6 @@ def _standing(made: int, left: int | None, optimum: int) -> str:
 
 
 def _asks_state_and_advice(attempt: Attempt) -> bool:
-    spans = attempt.spans
-    forced = [index for index, span in enumerate(spans) if span.forced]
-    return any(
-        name_key(named_query(spans[index - 1].text) or "") == "state"
-        and spans[later].text.lstrip().startswith("⟦next:")
-        for index, later in pairwise(forced)
-    )
+    """Only the state's answer has a room in it."""
+    forced = [span.text.lstrip() for span in attempt.spans if span.forced]
+    return any(a.startswith("⟦room:") and b.startswith("⟦next:") for a, b in pairwise(forced))

@@ -1,21 +1,20 @@
 """The ways of answering that are compared. Each takes a question as a conversation of its own."""
 
-import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
+from olddog_sim.reference.trigger import Kind
 
-from ..chat.chat import Chat, Turn
+from ..chat.chat import Chat
+from ..chat.conversation import Turn
 from ..llm.interface import LanguageModel, Message
-from ..prompting.few_shot import NEW_CONVERSATION, opening_messages, question_message, set_apart
-from ..prompting.mentions import Mentions
+from ..prompting.prompt import NEW_CONVERSATION, Prompt
 from ..prompting.styles import Query, Style, field_label
 from ..runtime.socket import Socket
-from ..runtime.spans import named_query
 from .table_in_prompt import retrieved, whole_table
 from .tool_call import ToolCall
 
@@ -31,7 +30,6 @@ METHODS = {
 }
 ASKING = ("tool", "named", "named-ascii", "dotted", "microcode")
 _MOST_CALLS = 3
-_NAME_ASKED = re.compile(r'(?:⟦([^⟦⟧]+)⟧ ?∈|encode \S+ "([^"]+)"\s?)\Z')
 
 
 class Unsuited(OlddogError):
@@ -71,9 +69,9 @@ class _Unaided(Style):
 class _FromThePrompt:
     def __init__(self, name: str, implant: Implant, model: LanguageModel, max_tokens: int) -> None:
         self._implant, self._model, self._max_tokens = implant, model, max_tokens
-        self._mentions = Mentions(implant.schema)
         self._retrieves = name == "retrieved"
-        _, *examples = opening_messages(_Unaided(implant), None)
+        prompt = Prompt.teaching(_Unaided(implant))
+        self._mentions, examples = prompt.mentions, prompt.examples
         system = f"{implant.description}\nSay what the answer is, or that you do not know."
         if self._retrieves:
             system += " Use the one row that matches the question exactly."
@@ -82,17 +80,17 @@ class _FromThePrompt:
             system = "\n".join([f"{system} Use the row of this table that matches:", *(rows or [])])
             if rows is None or model.room([Message("system", system), *examples]) < 2 * max_tokens:
                 raise Unsuited(f"the table of {implant.name} does not fit in the prompt")
-        self._opening, said = [Message("system", system.strip())], ""
+        with_rows, said = [], ""
         for message in examples:
             if message.role == "user":
                 follows_up = not message.content.startswith(NEW_CONVERSATION)
                 said = f"{said}\n{message.content}" if follows_up else message.content
                 message = self._with_rows(message, said)
-            self._opening.append(message)
+            with_rows.append(message)
+        self._prompt = replace(prompt, system=system.strip(), examples=tuple(with_rows))
 
     def __call__(self, text: str) -> Attempt:
-        (question,) = set_apart([question_message(self._mentions, text)])
-        messages = [*self._opening, self._with_rows(question, text)]
+        messages = self._prompt.messages([self._with_rows(self._prompt.question(text), text)])
         prose = _write(self._model, messages, self._max_tokens)
         return Attempt([Message("assistant", prose)], prose)
 
@@ -106,11 +104,11 @@ class _FromThePrompt:
 class _WithATool:
     def __init__(self, implant: Implant, model: LanguageModel, max_tokens: int) -> None:
         self._model, self._max_tokens = model, max_tokens
-        self._tool, self._mentions = ToolCall(implant), Mentions(implant.schema)
-        self._opening = opening_messages(self._tool, None)
+        self._tool = ToolCall(implant)
+        self._prompt = Prompt.teaching(self._tool)
 
     def __call__(self, text: str) -> Attempt:
-        messages = [*self._opening, *set_apart([question_message(self._mentions, text)])]
+        messages = self._prompt.messages([self._prompt.question(text)])
         reply: list[Message] = []
         query = None
         for _ in range(_MOST_CALLS):
@@ -146,23 +144,13 @@ class _WithASocket:
 
     def _query(self, turn: Turn) -> str | None:
         """The last one that reached the socket. A name that it refused stands for a query."""
-        query, before, answers = None, "", iter(turn.answers)
-        for span in turn.spans:
-            if span.forced:
-                answer = next(answers)
-                written = named_query(before, ascii=self._socket.ascii)
-                refused = self._refused_name(before) if answer.is_fault else None
-                query = written or answer.query or refused or query
-            before += span.text
+        query, fields = None, self._socket.implants[0].schema.inputs
+        for trigger, answer in zip(self._chat.triggers, turn.answers, strict=True):
+            if trigger.kind == Kind.NAMED_ARROW or answer.query:
+                query = trigger.written or answer.query or query
+            elif trigger.fault and trigger.written:
+                query = "; ".join(field_label(field) + trigger.written for field in fields)
         return query
-
-    def _refused_name(self, before: str) -> str | None:
-        asked = _NAME_ASKED.search(before)
-        fields = self._socket.implants[0].schema.inputs
-        if not asked:
-            return None
-        name = asked[1] or asked[2]
-        return "; ".join(field_label(field) + name for field in fields)
 
 
 def _write(

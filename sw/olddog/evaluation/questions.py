@@ -89,7 +89,7 @@ class _Maker:
             )
         self._implant = implant
         self._rooms, self._items = vocabularies
-        self._chance = random.Random(f"{implant.name} {split}")
+        self._rng = random.Random(f"{implant.name} {split}")
         self._half = slice(game_templates.SPLITS.index(split), None, 2)
         self._answers: Counter[int | None] = Counter()
         self._asked: set[str] = set()
@@ -110,7 +110,7 @@ class _Maker:
 
     def _from(self, template: str, kind: str) -> Question | None:
         # For half of the questions that name a distraction, falling for it must change the answer.
-        decisive = self._chance.random() < 0.5
+        decisive = self._rng.random() < 0.5
         for _ in range(_TRIES):
             question, naive = self._fill(template, kind)
             answer = self._leading(question.query)
@@ -136,21 +136,21 @@ class _Maker:
 
     def _fill(self, template: str, kind: str) -> tuple[Question, str]:
         """A question, and the query of someone who overlooks its negation or its supposition."""
-        chance = self._chance
-        room, elsewhere = chance.sample(list(self._rooms.codes), 2)
-        count = chance.randint(1, 3) if "{has}" in template else 0
-        other, *has = chance.sample(list(self._items.codes), count + 1)
-        strange = chance.choice(game_templates.STRANGE_ITEMS[self._half])
-        loses = chance.choice(has or [other])
+        rng = self._rng
+        room, elsewhere = rng.sample(list(self._rooms.codes), 2)
+        count = rng.randint(1, 3) if "{has}" in template else 0
+        other, *has = rng.sample(list(self._items.codes), count + 1)
+        strange = rng.choice(game_templates.STRANGE_ITEMS[self._half])
+        loses = rng.choice(has or [other])
         if kind == "unknown" and "{strange}" not in template:
-            room = chance.choice(game_templates.STRANGE_ROOMS[self._half])
+            room = rng.choice(game_templates.STRANGE_ROOMS[self._half])
         held = [item for item in has if item != loses or "{loses}" not in template]
         held += [other] * ("{gets}" in template) + [strange] * ("{strange}" in template)
         naive_items = held if "{strange}" in template else has + [other] * ("{lacks}" in template)
         naive = self._terms(elsewhere if "{elsewhere}" in template else room, naive_items)
         query = self._terms(room, held)
         if kind == "loose":
-            slip = chance.randrange(len(has) + 1)
+            slip = rng.randrange(len(has) + 1)
             room = self._loosely(room, self._rooms, slip == len(has))
             has = [self._loosely(item, self._items, slip == at) for at, item in enumerate(has)]
         slots = {"lacks": other, "gets": other, "loses": loses, "strange": strange}
@@ -163,12 +163,12 @@ class _Maker:
         words = list(re.finditer(r"[^\W\d]{5,}", name))
         if not slip or not words:
             return name
-        word = self._chance.choice(words)
-        at = self._chance.randrange(word.start() + 1, word.end() - 1)
+        word = self._rng.choice(words)
+        at = self._rng.randrange(word.start() + 1, word.end() - 1)
         first, second = name[at], name[at + 1]
-        wrong = self._chance.choice("aeiou")
+        wrong = self._rng.choice("aeiou")
         slips = [second, first * 2 + second, second + first, wrong + second]
-        slipped = name[:at] + self._chance.choice(slips) + name[at + 2 :]
+        slipped = name[:at] + self._rng.choice(slips) + name[at + 2 :]
         return slipped if vocabulary.code(slipped) is None else name
 
     def _terms(self, room: str, items: list[str]) -> str:

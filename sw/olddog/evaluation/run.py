@@ -3,8 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import get_type_hints
@@ -13,6 +12,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 
 from ..llm.interface import ContextFull, LanguageModel, Message
+from ..llm.recorder import Recorder
 from .methods import ASKING, METHODS, Attempt, open_method
 from .questions import Question
 from .scoring import Judge
@@ -79,20 +79,20 @@ class Examiner:
     def __init__(
         self, model: LanguageModel, implant: Implant, method: str, max_tokens: int
     ) -> None:
-        self._model, self._implant, self._name = _Metered(model), implant, method
+        self._model, self._implant, self._name = Recorder(model), implant, method
         self._method = open_method(method, implant, self._model, max_tokens)
         self.contents = _digest(implant)
         self._judge = Judge(implant)
 
     def ask(self, question: Question) -> Result:
         model, attempt = self._model, Attempt([], "")
-        model.prompt, model.written = [], 0
+        model.calls.clear()
         started, processor = time.perf_counter(), time.process_time()
         with suppress(ContextFull):
             attempt = self._method(question.text)
         seconds, processor = time.perf_counter() - started, time.process_time() - processor
         right_query = self._judge.is_right_query(question, attempt.query)
-        prompt_tokens, tokens = model.count(attempt.reply)
+        prompt_tokens, tokens = _token_counts(model, attempt.reply)
         return Result(
             model=model.name,
             implant=self._implant.name,
@@ -107,7 +107,7 @@ class Examiner:
             right_answer=self._judge.is_right_answer(question, attempt.prose),
             prompt_tokens=prompt_tokens,
             tokens=tokens,
-            written=model.written,
+            written=model.tokens,
             seconds=round(seconds, 3),
             processor_seconds=round(processor, 3),
         )
@@ -122,32 +122,11 @@ def _digest(implant: Implant) -> str:
     return digest.hexdigest()[:12]
 
 
-class _Metered:
-    """A `LanguageModel` that notes its first prompt, and counts the tokens that it writes."""
-
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
-        self.name = model.name
-        self.prompt: list[Message] = []
-        self.written = 0
-
-    def room(self, messages: Sequence[Message]) -> int:
-        return self._model.room(messages)
-
-    def write(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None
-    ) -> Generator[bytes, None, None]:
-        self.prompt = self.prompt or list(messages)
-        with closing(self._model.write(messages, written, grammar)) as tokens:
-            for token in tokens:
-                self.written += 1
-                yield token
-
-    def count(self, reply: list[Message]) -> tuple[int, int]:
-        """Tokens in the prompt and in the reply, each beyond those of empty messages."""
-        if not self.prompt:
-            return 0, 0
-        empty = [Message("system", ""), Message("user", "")]
-        unanswered = self.room([*self.prompt, Message("assistant", ""), empty[1]])
-        answered = self.room([*self.prompt, *reply, empty[1]]) if reply else unanswered
-        return self.room(empty) - self.room(self.prompt), unanswered - answered
+def _token_counts(model: Recorder, reply: list[Message]) -> tuple[int, int]:
+    """Tokens in the prompt and in the reply, each beyond those of empty messages."""
+    if not model.calls:
+        return 0, 0
+    prompt, empty = model.calls[0].messages, [Message("system", ""), Message("user", "")]
+    unanswered = model.room([*prompt, Message("assistant", ""), empty[1]])
+    answered = model.room([*prompt, *reply, empty[1]]) if reply else unanswered
+    return model.room(empty) - model.room(prompt), unanswered - answered

@@ -9,8 +9,8 @@ from statistics import NormalDist
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Schema
-from olddog_implants.schema.notation import name_key, split_unescaped, unescape
-from olddog_implants.schema.terms import parse_terms, parse_value
+from olddog_implants.schema.notation import escape, name_key, unescape
+from olddog_implants.schema.terms import parse_terms, parse_value, written_values
 
 from ..prompting.mentions import Mentions, codes_in
 from .questions import Question, answer_to
@@ -77,18 +77,12 @@ class Judge:
         return [vocabulary.codes[name] for name in self._names.meant(text)]
 
     def _unlisted(self, query: str) -> set[str]:
-        fields = {name_key(field.name): field for field in self._implant.schema.inputs}
         values = set()
-        for term in split_unescaped(query, ";"):
-            label = split_unescaped(term, ":")[0]
-            field, text = fields.get(name_key(unescape(label))), term[len(label) + 1 :]
-            if field is None:
-                continue
-            for value in split_unescaped(text, ",") if field.is_flags else [text]:
-                try:
-                    parse_value(field, value)
-                except QueryError:
-                    values.add(name_key(unescape(value)).removeprefix("the"))
+        for field, value in written_values(self._implant.schema.inputs, query):
+            try:
+                parse_value(field, escape(value, flag=field.is_flags))
+            except QueryError:
+                values.add(name_key(value).removeprefix("the"))
         return values
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
-from .interface import LanguageModel
+from .interface import LanguageModel, Model, ModelProxy
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_TIMEOUT = 300.0
@@ -32,7 +32,7 @@ def open_model(
     model: str | None = None,
     resume: str = "auto",
     timeout: float = DEFAULT_TIMEOUT,
-) -> LanguageModel:
+) -> Model:
     """A server's base URL, or a Hugging Face name or a folder, converted on its first use.
 
     `threads` is for a local model, and the other options are for a server.
@@ -40,15 +40,22 @@ def open_model(
     name = os.fspath(llm)
     if "://" in name:
         require("a server's model", "openai", ("openai", "rapidfuzz"))
-        from .remote.model import ServerModel
+        from .remote.model import RemoteModel
 
-        return ServerModel(name, model, resume=resume, timeout=timeout)
+        return RemoteModel(name, model, resume=resume, timeout=timeout)
     if model is not None:
         raise OlddogError(f"--model picks among a server's models, but {name} is not a URL")
     folder = converted_model(name)
     from .local.model import LocalModel
 
     return LocalModel(name, folder, threads)
+
+
+def as_model(llm: str | os.PathLike[str] | LanguageModel) -> Model:
+    """Whatever the public classes take as `llm`."""
+    if isinstance(llm, str | os.PathLike):
+        return open_model(llm)
+    return llm if isinstance(llm, Model) else ModelProxy(llm)
 
 
 def converted_model(name: str) -> Path:

@@ -1,6 +1,7 @@
 """What the driver needs from a language model, wherever that model runs."""
 
-from collections.abc import Generator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -40,3 +41,37 @@ class LanguageModel(Protocol):
         At a trigger the driver closes the generator, and calls again with the forced bytes in
         `written`. `grammar`, in llguidance's Lark dialect, describes only the new text.
         """
+
+
+class Model(ABC):
+    """A `LanguageModel` that also declares what it can do."""
+
+    name: str
+    is_remote = False  # it writes many replies at once, and can be left in the middle of one
+
+    @abstractmethod
+    def room(self, messages: Sequence[Message]) -> int: ...
+
+    @abstractmethod
+    def write(
+        self, messages: Sequence[Message], written: bytes, grammar: str | None
+    ) -> Generator[bytes, None, None]: ...
+
+    def with_sampling(self, sampling: Mapping[str, float]) -> "Model":
+        """The same model with `temperature` and its like, if it is not always greedy."""
+        return self
+
+
+class ModelProxy(Model):
+    """Passes each call on. Round a caller's own back end, it declares nothing more."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self.name, self._model = model.name, model
+
+    def room(self, messages: Sequence[Message]) -> int:
+        return self._model.room(messages)
+
+    def write(
+        self, messages: Sequence[Message], written: bytes, grammar: str | None
+    ) -> Generator[bytes, None, None]:
+        return self._model.write(messages, written, grammar)

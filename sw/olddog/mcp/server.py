@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import dotted
+from olddog_sim.reference.trigger import without_mark
 
 from ..runtime.socket import Socket
 from ..runtime.workbench import run_text
@@ -63,9 +64,9 @@ class _MicrocodeTool:
 
     def call(self, arguments: Mapping[str, Any]) -> Json:
         run = run_text(self._socket, arguments["program"])
-        answers = [span.text.strip() for span in run.spans if span.forced]
+        answers = [without_mark(span.text) for span in run.spans if span.forced]
         return {
-            "answers": [answer.removeprefix("✨").removeprefix("==>") for answer in answers],
+            "answers": answers,
             "spans": [asdict(span) for span in run.spans],
             "faults": list(run.complaints) if answers else [_NOTHING_RAN],
             "registers": {name: word for name, word in run.registers.items() if word},

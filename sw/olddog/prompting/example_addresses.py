@@ -40,11 +40,11 @@ def example_addresses(implant: Implant, unlike: int | None) -> list[int]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def random_addresses(implant: Implant, chance: random.Random, tries: int) -> Iterator[int]:
+def random_addresses(implant: Implant, rng: random.Random, tries: int) -> Iterator[int]:
     """Covered addresses that have names. Some may come twice, and a try may find none."""
     inputs, diagram = implant.schema.inputs, implant.diagram
     can_flip = _can_flip(diagram)
-    for candidate in _candidates(inputs, chance, tries):
+    for candidate in _candidates(inputs, rng, tries):
         address = _steer(diagram, can_flip, candidate)
         if diagram.read(address).covered and all(_is_named(field, address) for field in inputs):
             yield address
@@ -67,25 +67,25 @@ def _values(implant: Implant, address: int) -> list[str]:
     ]
 
 
-def _candidates(fields: tuple[Field, ...], chance: random.Random, count: int) -> Iterator[int]:
+def _candidates(fields: tuple[Field, ...], rng: random.Random, count: int) -> Iterator[int]:
     codes = [list(field.vocabulary.codes.values()) if field.vocabulary else [] for field in fields]
     for _ in range(count):
         yield sum(
-            _pick(field, named, chance) << field.shift
+            _pick(field, named, rng) << field.shift
             for field, named in zip(fields, codes, strict=True)
         )
 
 
-def _pick(field: Field, named: list[int], chance: random.Random) -> int:
+def _pick(field: Field, named: list[int], rng: random.Random) -> int:
     if field.is_flags:
-        return sum(chance.sample(named, min(len(named), chance.randrange(4))))
+        return sum(rng.sample(named, min(len(named), rng.randrange(4))))
     if named:
-        return chance.choice(named)
+        return rng.choice(named)
     if not field.scale:
-        return chance.getrandbits(chance.randint(1, field.bits))
-    code = chance.getrandbits(field.bits)
+        return rng.getrandbits(rng.randint(1, field.bits))
+    code = rng.getrandbits(field.bits)
     fraction: int = (code + field.scale.minimum) % 10**field.scale.places
-    return code - fraction if fraction <= code and chance.getrandbits(1) else code
+    return code - fraction if fraction <= code and rng.getrandbits(1) else code
 
 
 def _is_named(field: Field, address: int) -> bool:

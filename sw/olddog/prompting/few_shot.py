@@ -10,11 +10,7 @@ from olddog_implants.schema.terms import spell_value
 
 from ..llm.interface import Message
 from .example_addresses import example_addresses
-from .mentions import Mentions
-from .shortlist import hint
 from .styles import Query, Style
-
-NEW_CONVERSATION = "(New conversation)\n"
 
 _DESCRIPTION_LENGTH = 300
 _CHOICE = 200  # addresses, among which each example picks
@@ -22,30 +18,11 @@ _CHOICE = 200  # addresses, among which each example picks
 Exchange = tuple[str, list[Message]]
 
 
-def opening_messages(style: Style, state: int | None) -> list[Message]:
-    """`state` is live word 0, if there is one. The examples keep clear of it and of its answer."""
-    messages = [Message("system", _system_text(style, state is not None))]
-    mentions = Mentions(style.implant.schema)
-    for conversation in _Examples(style, state).conversations():
-        turns: list[Message] = []
-        for said, reply in conversation:
-            follows = state is not None or any(mentions.meant(turn.content) for turn in turns)
-            turns += [question_message(mentions, said, follows=follows), *reply]
-        messages += set_apart(turns)
-    return messages
+def examples(style: Style, state: int | None) -> list[list[Exchange]]:
+    return _Examples(style, state).conversations()
 
 
-def set_apart(conversation: list[Message]) -> list[Message]:
-    """Unless its start is marked, a small model takes the examples for its earlier turns."""
-    marked = [Message("user", NEW_CONVERSATION + first.content) for first in conversation[:1]]
-    return marked + conversation[1:]
-
-
-def question_message(mentions: Mentions, text: str, *, follows: bool = False) -> Message:
-    return Message("user", text + hint(mentions, text, follows=follows))
-
-
-def _system_text(style: Style, has_state: bool) -> str:
+def system_text(style: Style, has_state: bool) -> str:
     implant = style.implant
     description = textwrap.shorten(implant.description, _DESCRIPTION_LENGTH, placeholder=" …")
     lines = [

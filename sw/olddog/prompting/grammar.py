@@ -1,9 +1,9 @@
-"""The shape of a query, as a grammar in llguidance's Lark dialect or in llama.cpp's GBNF.
+"""The shape of a query, as a grammar in llguidance's Lark dialect.
 
 A grammar that knew only the listed names would bend France into Finland, and one that knew only
 valid numbers would cut 1,500 down to 1. So values stay open, and the socket gives the fault.
 
-Every regular expression here is one class of characters, which both dialects spell alike.
+Every regular expression here is one class of characters, which GBNF spells alike.
 """
 
 import json
@@ -19,7 +19,6 @@ from .styles import DottedArrow, NamedArrow, Style, field_label
 _NUMBER = r"/[+\x2d]/? /[0-9]/ /[0-9A-Za-z]/{0,20} (/[.,:\x2f\x2d]/ /[0-9A-Za-z]/{1,20}){0,4}"
 _NAME_LENGTH = 100  # a model that rambles must still close its bracket
 _RECENT_NAMES = 8
-_PART = re.compile(r'"(?:\\.|[^\\"])*"|/\[.*?\]/| & ~.*|\bstart\b|[A-Z][A-Z0-9_]*|:')
 
 
 def reply_grammar(style: Style, mentions: Mentions, said: str, *, state: bool) -> str | None:
@@ -36,20 +35,6 @@ def reply_grammar(style: Style, mentions: Mentions, said: str, *, state: bool) -
     asks_state = f" | {literal(style.spelled('⟦state⟧ →'))}" if state else ""
     # The arrow's token may run on. The driver drops the rest.
     return "\n".join(["start: REPLY", rf"REPLY: PROSE ((QUERY{asks_state}) /[^\x00]/*)?", *rules])
-
-
-def to_gbnf(grammar: str) -> str:
-    """A grammar from this module in GBNF, which has no way to rule out broken-off names."""
-
-    def translated(part: re.Match[str]) -> str:
-        text = part[0]
-        if text[0] in '"/':
-            return text.strip("/")
-        if text[0] == " ":
-            return ""
-        return {"start": "root", ":": " ::="}.get(text, text.lower().replace("_", "-"))
-
-    return _PART.sub(translated, grammar) + "\n"
 
 
 def _named(style: Style, mentions: Mentions, said: str) -> Iterator[str]:
@@ -69,12 +54,12 @@ def _named(style: Style, mentions: Mentions, said: str) -> Iterator[str]:
         more = f' (", " {name}){{0,{len(vocabulary.codes) + 1}}}' if vocabulary.flags else ""
         yield f"VALUE_{index}: {name}{more}"
         length = max(_NAME_LENGTH, *map(len, vocabulary.codes), 0)
-        stumps = " | ".join(
-            literal(style.escaped(escape(stump, flag=vocabulary.flags))) + "i"
-            for stump in sorted(set(_stumps(vocabulary, recent_first, said)))
+        truncations = " | ".join(
+            literal(style.escaped(escape(prefix, flag=vocabulary.flags))) + "i"
+            for prefix in sorted(set(_truncations(vocabulary, recent_first, said)))
         )
         rule = f"{name}: ({_any_name(style, length, flag=vocabulary.flags)})"
-        yield f"{rule} & ~({stumps})" if stumps else rule
+        yield f"{rule} & ~({truncations})" if truncations else rule
 
 
 def _dotted(style: Style) -> Iterator[str]:
@@ -92,21 +77,21 @@ def _any_name(style: Style, length: int, *, flag: bool) -> str:
     return f"(/[^{reserved}]/ | {escaped}){{0,{length}}} (/[^ {reserved}]/ | {escaped})"
 
 
-def _stumps(vocabulary: Vocabulary, mentioned: list[str], said: str) -> Iterator[str]:
+def _truncations(vocabulary: Vocabulary, mentioned: list[str], said: str) -> Iterator[str]:
     """Names from the conversation, broken off: `Missile` where it only ever says `Missiles`."""
     text, whole = said.lower(), [name.lower() for name in mentioned]
     keys = {name_key(name) for name in whole}
     for name in [name for name in mentioned if vocabulary.code(name) is not None][:_RECENT_NAMES]:
         for length in range(1, min(len(name), _NAME_LENGTH)):
-            stump = name[:length].lower()
+            prefix = name[:length].lower()
             longer = tuple(other for other in whole if len(other) > length)
-            uses = re.finditer(rf"{re.escape(stump)}(?!\w)", text)
+            uses = re.finditer(rf"{re.escape(prefix)}(?!\w)", text)
             alone = any(
                 not text[use.start() - 1 : use.start()].isalnum()
                 and not text.startswith(longer, use.start())
                 for use in uses
             )
-            if not alone and name_key(stump) not in keys:
+            if not alone and name_key(prefix) not in keys:
                 yield name[:length]
 
 

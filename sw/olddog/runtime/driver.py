@@ -1,7 +1,7 @@
 """Streams a model's bytes through a socket, and the socket's answers back into the model."""
 
 import codecs
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from typing import Literal
 
@@ -14,6 +14,8 @@ from .socket import Socket
 from .spans import Span
 
 Limit = Literal["tokens", "context"]
+# Given the reply so far, a grammar that is to hold from here on, or None to go on as before.
+GrammarSwitch = Callable[[bytes], str | None]
 
 
 class _OutOfTokens(OlddogError):
@@ -23,7 +25,8 @@ class _OutOfTokens(OlddogError):
 class Driver:
     """One reply. Iterate over it for the spans; `cut_short` then names a limit that ended it.
 
-    The socket is fed what the model writes and nothing else: no message, and no forced byte.
+    The socket is fed what the model writes and nothing else: no message, no forced byte, and
+    not the `prefill` that the reply goes on from.
     """
 
     def __init__(
@@ -34,14 +37,16 @@ class Driver:
         *,
         max_tokens: int,
         grammar: str | None = None,
+        switch: GrammarSwitch | None = None,
+        prefill: str = "",
     ) -> None:
         self.cut_short: Limit | None = None
         self._model = model
         self._socket = socket
         self._messages = messages
-        self._grammar = grammar
+        self._grammar, self._switch = grammar, switch
         self._tokens_left = max_tokens
-        self._written = b""
+        self._written = prefill.encode()
         self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
 
     def __iter__(self) -> Generator[Span, None, None]:
@@ -67,7 +72,7 @@ class Driver:
     def _until_trigger(self) -> Generator[Span, None, bytes]:
         """Returns the bytes to force, or none at the end of the model's text."""
         try:
-            with closing(self._model.write(self._messages, self._written, self._grammar)) as tokens:
+            with closing(self._tokens()) as tokens:
                 for burst, reply in self._fed(self._within_budget(tokens)):
                     yield from self._accept(burst, reply)
                     if reply.forced:
@@ -78,6 +83,17 @@ class Driver:
             self.cut_short = "tokens"
         return b""
 
+    def _tokens(self) -> Generator[bytes, None, None]:
+        written, switched = self._written, None
+        with closing(self._model.write(self._messages, written, self._grammar)) as tokens:
+            for token in tokens:
+                yield token
+                written += token
+                if self._switch and (switched := self._switch(written)):
+                    break
+        if switched:
+            yield from self._model.write(self._messages, written, switched)
+
     def _within_budget(self, tokens: Iterator[bytes]) -> Iterator[bytes]:
         budget = self._tokens_left
         for count, token in enumerate(tokens):
@@ -87,7 +103,7 @@ class Driver:
 
     def _fed(self, tokens: Iterator[bytes]) -> Iterator[tuple[Burst, Reply]]:
         """Tokens with the socket's reply to them. The caller stops at a trigger."""
-        if self._socket.device.startswith("serial:"):
+        if self._socket.has_round_trip:
             bursts = in_bursts(tokens, microcode=self._socket.microcode)
         else:
             bursts = (Burst([token]) for token in tokens)

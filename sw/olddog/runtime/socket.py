@@ -20,6 +20,8 @@ from olddog_sim.device import Device, Reply
 from olddog_sim.multiplexer import Share
 from olddog_sim.registry import open_device
 
+STATE_ADDRESS = 0
+
 Word = int | str
 ImplantLike = Implant | str | os.PathLike[str]
 
@@ -84,6 +86,18 @@ class Socket:
         return tuple(mount.base for mount in self._mounts)
 
     @property
+    def mounts(self) -> Mounts:
+        return self._mounts
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def has_round_trip(self) -> bool:
+        return self._device.has_round_trip
+
+    @property
     def device(self) -> str:
         return self._device_name
 
@@ -100,6 +114,15 @@ class Socket:
         """A copy of the live words."""
         with self._lock:
             return dict(self._live)
+
+    @property
+    def state(self) -> int | None:
+        """The live word that `⟦state⟧ →` reads, if it is set."""
+        return self.live.get(STATE_ADDRESS)
+
+    @state.setter
+    def state(self, word: Word | None) -> None:
+        self.write_live(STATE_ADDRESS, word)
 
     @property
     def clocks(self) -> int | None:

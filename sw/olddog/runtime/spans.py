@@ -1,50 +1,11 @@
 """A reply as a run of spans, each written by the model or forced by the socket."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from itertools import chain
 
-from olddog_implants.schema.notation import parse_dotted
-
-_GAP = r"[ \t`*]*"
-_MNEMONIC = (
-    r"(?:set|load|add|subtract|multiply|divide|remainder|logical_\w+|shift_\w+|extract|insert"
-    r"|compare|if_\w+|jump|get|get_decimal|encode|decode|select|enumerate)"
-)
-_PROGRAM = rf"(?m:^)(?:[ \t`]*(?:{_MNEMONIC}\b.*|\w+:)\n)*"
-
-
-@dataclass(frozen=True)
-class _Patterns:
-    named_arrow: re.Pattern[str]
-    dotted_arrow: re.Pattern[str]
-    question: re.Pattern[str]
-    unsettled: re.Pattern[str]  # may yet become a question
-    may_chain: re.Pattern[str]
-
-
-@cache
-def _patterns(ascii: bool, microcode: bool = False) -> _Patterns:
-    # A second opening bracket starts afresh, unless a backslash makes it part of a name.
-    named, dotted = r"⟦((?:\\.|[^\\⟦⟧⟨\r\n])*)⟧", r"⟨([^⟦⟨⟩\r\n]*)⟩"
-    operator, opening = "→|->|∈|∋", "[⟦⟨]"
-    if ascii:
-        named = r"(?:⟦|\[\[)((?:\\.|(?!\[\[|\]\])[^\\⟦⟧⟨\r\n])*)(?:⟧|\]\])"
-        dotted = r"[⟨<]([^⟦⟨⟩<>\r\n]*)[⟩>]"
-        operator, opening = f"{operator}|-#|-:", r"(?:[⟦⟨<]|\[\[|\[\Z)"
-    question = rf"(?:{named}|{dotted}|\A){_GAP}(?:{operator})"
-    unsettled = rf"{opening}[^\r\n]*"
-    if microcode:
-        question += rf"|{_PROGRAM}[ \t`]*{_MNEMONIC}\b.*\n?"
-        unsettled += rf"|{_PROGRAM}.*"
-    return _Patterns(
-        re.compile(rf"{named}{_GAP}(?:→|->)\Z"),
-        re.compile(rf"{dotted}{_GAP}(?:→|->)\Z"),
-        re.compile(rf"(?:{question})\Z"),
-        re.compile(rf"(?:{unsettled})\Z"),
-        re.compile(rf"{_GAP}(?:{operator}|-)?"),
-    )
+from .explainer import Explainer
+from .socket import Socket
 
 
 @dataclass(frozen=True)
@@ -66,40 +27,23 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
     return tuple(result)
 
 
-def named_query(text: str, *, ascii: bool = False) -> str | None:
-    """The terms of the `⟦…⟧ →` that a text ends with."""
-    arrow = _patterns(ascii).named_arrow.search(text)
-    return arrow[1] if arrow else None
-
-
-def dotted_query(text: str, *, ascii: bool = False) -> int | None:
-    """The address of the `⟨…⟩ →` that a text ends with."""
-    arrow = _patterns(ascii).dotted_arrow.search(text)
-    return parse_dotted(arrow[1].strip(" \t`#")) if arrow else None
-
-
-def without_socket_text(
-    spans: Iterable[Span], *, ascii: bool = False, microcode: bool = False
-) -> Iterator[Span]:
+def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     """Drops forced answers and the relations or programs that asked. An imitation stays."""
-    patterns = _patterns(ascii, microcode)
-    held, after_answer, at_blank = "", False, True
-    for span in spans:
-        if span.forced:
-            question = patterns.question.search(held)
-            ready, held = held[: question.start()] if question else held, ""
+    explainer, held, passed = Explainer(socket), b"", 0
+    after_answer, at_blank = False, True
+    for span in chain(spans, [None]):
+        if span is None:
+            ready, held = held, b""
+        elif span.forced:
+            ready = held[: max(explainer.explain(span.text).start - passed, 0)]
+            held, passed = b"", passed + len(held)
         else:
-            held += span.text
-            if after_answer and patterns.may_chain.fullmatch(held):
-                continue
-            if after_answer and at_blank:
-                held = held.lstrip()
-            unsettled = patterns.unsettled.search(held)
-            cut = unsettled.start() if unsettled else len(held)
-            ready, held = held[:cut], held[cut:]
-        after_answer = span.forced or (after_answer and not ready and not held)
-        if ready:
-            at_blank = ready[-1].isspace()
-            yield Span(ready)
-    if held:
-        yield Span(held)
+            explainer.follow(span.text)
+            held += span.text.encode(errors="replace")
+            cut = max(explainer.settled() - passed, 0)
+            ready, held, passed = held[:cut], held[cut:], passed + cut
+        text = ready.decode().lstrip() if after_answer and at_blank else ready.decode()
+        after_answer = bool(span and span.forced) or (after_answer and not text)
+        if text:
+            at_blank = text[-1].isspace()
+            yield Span(text)

@@ -13,8 +13,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from ..chat.chat import Turn
-from ..llm.remote.model import ServerModel
+from ..chat.conversation import Turn
 from ..runtime.spans import Span
 from .chat_request import ChatRequest
 from .errors import described, error_body, error_response, json_response
@@ -35,7 +34,7 @@ class _Reply:
         self._gone = threading.Event()
         self._loop = asyncio.get_running_loop()
         # Ctrl-C need not wait for a silent server, but a local model must finish its step.
-        daemon = isinstance(service.model, ServerModel)
+        daemon = service.model is not None and service.model.is_remote
         threading.Thread(target=self._write, args=(service, question, slots), daemon=daemon).start()
 
     def _write(self, service: Service, question: Question, slots: threading.Semaphore) -> None:

@@ -11,7 +11,7 @@ from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import dotted
 from olddog_implants.schema.terms import spell_terms, spell_value
 
-from ..runtime.workbench import Read, Run
+from ..runtime.workbench import Run
 from .service import Service
 
 _MOST_NAMES = 2000
@@ -22,7 +22,7 @@ def status(service: Service) -> dict[str, Any]:
     return {
         "model": service.model and service.model.name,
         "device": socket.device,
-        "hide_socket": service.options.hide_socket,
+        "hide_socket": service.hide_socket,
         "tasks": service.has_tasks,
         "implants": list(map(_implant, socket.implants, socket.bases)),
         "live": live(service),
@@ -56,21 +56,22 @@ def _field(field: Field) -> dict[str, Any]:
 
 
 def run(done: Run) -> dict[str, Any]:
+    read = done.read
     return {
         "spans": [asdict(span) for span in done.spans],
         "complaints": done.complaints,
         "registers": {name: word for name, word in done.registers.items() if word},
         "clocks": done.clocks,
-        "path": done.read and _path(done.read),
+        "path": _path(read.implant, read.inputs or 0) if read and read.implant else None,
     }
 
 
-def _path(read: Read) -> dict[str, Any]:
-    schema, diagram = read.implant.schema, read.implant.diagram
+def _path(implant: Implant, address: int) -> dict[str, Any]:
+    schema, diagram = implant.schema, implant.diagram
     return {
-        "implant": read.implant.name,
-        "address": dotted(read.address),
-        "query": spell_terms(schema.inputs, read.address),
+        "implant": implant.name,
+        "address": dotted(address),
+        "query": spell_terms(schema.inputs, address),
         "start": toggle_label(schema, diagram.root_toggle),
         "steps": [
             {
@@ -79,7 +80,7 @@ def _path(read: Read) -> dict[str, Any]:
                 "finds": step.value,
                 "flips": toggle_label(schema, step.toggle),
             }
-            for step in walk(diagram, read.address)
+            for step in walk(diagram, address)
         ],
-        "answer": answer_label(schema, diagram.read(read.address)),
+        "answer": answer_label(schema, diagram.read(address)),
     }

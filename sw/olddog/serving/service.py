@@ -3,23 +3,22 @@
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
 from olddog_implants.schema.terms import parse_terms, spell_terms
 
-from ..chat.chat import DEFAULT_MAX_TOKENS, Chat, Turn
+from ..chat.conversation import Conversation, Turn
+from ..chat.setup import ChatOptions, ChatSetup
+from ..llm import as_model
 from ..llm.interface import LanguageModel
-from ..llm.remote.model import ServerModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text
 from ..runtime.workbench import Run, run_text
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
-
-_STATE_ADDRESS = 0
 
 
 class Refusal(OlddogError):
@@ -43,14 +42,6 @@ class Question:
     sampling: Mapping[str, float] = field(default_factory=dict)
     hide_socket: bool | None = None
     tasks: bool = False  # it belongs to the stored conversation
-
-
-@dataclass(frozen=True)
-class ChatOptions:
-    max_tokens: int = DEFAULT_MAX_TOKENS
-    grammar: bool = True
-    style: str = "named"
-    hide_socket: bool = False
 
 
 class _Gate:
@@ -90,17 +81,21 @@ class _Gate:
 class Service:
     has_tasks = False
 
-    def __init__(self, socket: Socket, model: LanguageModel | None, options: ChatOptions) -> None:
-        self.socket = socket
-        self.model = model
-        self.options = options
-        self._gate = _Gate()
-        # A local model has one KV cache.
-        is_concurrent = getattr(model, "is_concurrent", False)
-        self._model_turn = nullcontext() if is_concurrent else threading.Lock()
-        self._taught: dict[bool, Chat] = {}  # by whether there is a state
+    def __init__(
+        self,
+        socket: Socket,
+        model: LanguageModel | None,
+        options: ChatOptions,
+        *,
+        hide_socket: bool = False,
+    ) -> None:
+        self.socket, self.model = socket, None if model is None else as_model(model)
+        self.options, self.hide_socket = options, hide_socket
+        self._gate, self._setup = _Gate(), ChatSetup(options)
+        is_remote = self.model and self.model.is_remote
+        self._model_turn = nullcontext() if is_remote else threading.Lock()
         socket.conversation().close()  # from here on the device is behind its lock
-        self._teach()
+        self._check_prompt()
 
     def reply(
         self, question: Question, emit: Callable[[Span], None], gone: threading.Event
@@ -109,17 +104,15 @@ class Service:
         if question.tasks:
             raise Refusal(NO_TASKS, 404)
         with self._model_turn, self._gate.passing(), self.socket.conversation() as socket:
-            taught, model = self._teach(), self.model
-            if taught is None or model is None:
+            if self.model is None:
                 raise Refusal("this server has no language model: start it without --no-llm", 503)
-            chat = taught.branch(
+            most = self.options.max_tokens
+            chat = Conversation(
                 socket,
-                model.with_sampling(question.sampling) if isinstance(model, ServerModel) else model,
-                system=question.system,
+                self.model.with_sampling(question.sampling),
+                self._setup.prompt(socket).with_system(question.system),
+                replace(self.options, max_tokens=min(question.max_tokens or most, most)),
                 earlier=question.earlier,
-                max_tokens=min(
-                    question.max_tokens or self.options.max_tokens, self.options.max_tokens
-                ),
             )
             self._send(chat.stream(question.text), question, emit, gone)
             assert chat.last_turn is not None
@@ -132,22 +125,16 @@ class Service:
         emit: Callable[[Span], None],
         gone: threading.Event,
     ) -> None:
-        socket = self.socket
-        hide = self.options.hide_socket if question.hide_socket is None else question.hide_socket
+        hide = self.hide_socket if question.hide_socket is None else question.hide_socket
         with closing(reply):
             spans = _until(gone, reply)
-            shown = without_socket_text(spans, ascii=socket.ascii, microcode=socket.microcode)
-            for span in shown if hide else spans:
+            for span in without_socket_text(spans, self.socket) if hide else spans:
                 emit(span)
 
-    def _teach(self) -> Chat | None:
-        """The prompt is kept while the state's value changes, and so is the model's cache of it."""
-        has_state, options = _STATE_ADDRESS in self.socket.live, self.options
-        if self.model is not None and has_state not in self._taught:
-            self._taught[has_state] = Chat(
-                self.socket, self.model, grammar=options.grammar, style=options.style
-            )
-        return self._taught.get(has_state)
+    def _check_prompt(self) -> None:
+        """An implant that the style cannot teach is refused now, and not at each request."""
+        if self.model is not None:
+            self._setup.prompt(self.socket)
 
     def run(self, text: str) -> Run:
         with self._gate.passing():
@@ -169,19 +156,18 @@ class Service:
                 mounted = ", ".join(repr(each.name) for each, _ in old)
                 raise Refusal(f"no implant is called {name!r}; there are {mounted}", 404)
             swapped = [(new if name_key(e.name) == name_key(name) else e, base) for e, base in old]
-            state = socket.live.get(_STATE_ADDRESS)
+            state = socket.state
             restated = None if state is None else _restated(state, old[0][0], swapped[0][0])
             self._mount(swapped, restated)
             try:
-                self._teach()
+                self._check_prompt()
             except OlddogError:
                 self._mount(old, state)
                 raise
 
     def _mount(self, implants: list[tuple[Implant, int | None]], state: int | None) -> None:
         self.socket.load(*(each if base is None else (each, base) for each, base in implants))
-        self.socket.write_live(_STATE_ADDRESS, state)
-        self._taught.clear()
+        self.socket.state = state
 
 
 def _until(gone: threading.Event, spans: Iterator[Span]) -> Generator[Span, None, None]:

@@ -15,12 +15,13 @@ from ..agent.store import Store
 from ..agent.tasks.history import Entry
 from ..agent.tasks.scheduler import BackBurner
 from ..agent.tasks.task_chat import TaskChat
-from ..chat.chat import Turn
+from ..chat.conversation import Turn
+from ..chat.setup import ChatOptions
 from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text
 from .errors import json_response
-from .service import NO_TASKS, ChatOptions, Question, Refusal, Service
+from .service import NO_TASKS, Question, Refusal, Service
 
 
 class _Command(BaseModel):
@@ -35,17 +36,17 @@ class TaskService(Service):
     has_tasks = True
 
     def __init__(
-        self, socket: Socket, model: LanguageModel, options: ChatOptions, store: Store
+        self,
+        socket: Socket,
+        model: LanguageModel,
+        options: ChatOptions,
+        store: Store,
+        *,
+        hide_socket: bool = False,
     ) -> None:
-        super().__init__(socket, model, options)
+        super().__init__(socket, model, options, hide_socket=hide_socket)
         self._burner = BackBurner(socket, store)
-        self._chat = TaskChat(
-            self._burner,
-            model,
-            max_tokens=options.max_tokens,
-            grammar=options.grammar,
-            style=options.style,
-        )
+        self._chat = TaskChat(self._burner, model, **vars(options))
         self._floor = threading.Lock()  # one conversation has one speaker at a time
 
     @contextmanager
@@ -82,8 +83,7 @@ class TaskService(Service):
         return {"tasks": list(map(asdict, tasks)), "history": list(map(self._entry, entries))}
 
     def _entry(self, entry: Entry) -> dict[str, Any]:
-        socket = self.socket
-        prose = without_socket_text(entry.spans, ascii=socket.ascii, microcode=socket.microcode)
+        prose = without_socket_text(entry.spans, self.socket)
         return {**asdict(entry), "prose": "".join(span.text for span in prose)}
 
 

@@ -13,7 +13,7 @@ from collections.abc import Generator
 from contextlib import closing
 from typing import Protocol
 
-from olddog.chat.chat import Turn
+from olddog.chat.conversation import Turn
 from olddog.chat.explain import Answer
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span, without_socket_text
@@ -46,10 +46,7 @@ def show_reply(chat: Speaker, text: str, *, hide_socket: bool = False) -> Turn:
     last = "\n"
     try:
         with closing(chat.stream(text)) as spans:
-            hidden = without_socket_text(
-                spans, ascii=chat.socket.ascii, microcode=chat.socket.microcode
-            )
-            for span in hidden if hide_socket else spans:
+            for span in without_socket_text(spans, chat.socket) if hide_socket else spans:
                 print(marked(span), end="", flush=True)
                 last = span.text[-1]
     finally:

@@ -66,8 +66,7 @@ class TaskView:
             print(f"you: {inert(entry.said)}")
         else:
             remark(entry.said[1:-1])
-        socket = self._chat.socket
-        hidden = without_socket_text(entry.spans, ascii=socket.ascii, microcode=socket.microcode)
+        hidden = without_socket_text(entry.spans, self._chat.socket)
         print("".join(map(marked, hidden if self._hide_socket else entry.spans)), flush=True)
 
 

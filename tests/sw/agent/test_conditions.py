@@ -33,12 +33,12 @@ def is_true(text, socket):
 def test_the_device_and_the_proof_agree_with_python_on_random_conditions(device):
     answers = {0: 5, 1: 9, 2: 9, 3: 0, 6: 2**32 - 1}  # the other keys have no rule
     implant = numbers("few", 3, [(7, key, value) for key, value in answers.items()])
-    chance, verdicts = random.Random(1), set()
+    rng, verdicts = random.Random(1), set()
 
     def clause():
-        field = chance.choice(["key", "value"])
-        bound = chance.choice([0, 1, 2, 5, 6, 7, 8, 9, 2**32 - 1])
-        return field, chance.choice(list(COMPARISONS)), bound
+        field = rng.choice(["key", "value"])
+        bound = rng.choice([0, 1, 2, 5, 6, 7, 8, 9, 2**32 - 1])
+        return field, rng.choice(list(COMPARISONS)), bound
 
     def meets(key, field, sign, bound):
         value = key if field == "key" else answers.get(key)
@@ -46,7 +46,7 @@ def test_the_device_and_the_proof_agree_with_python_on_random_conditions(device)
 
     with Socket(implant, device=device) as socket:
         for _ in range(25):
-            groups = [[clause() for _ in range(chance.randint(1, 3))] for _ in range(2)]
+            groups = [[clause() for _ in range(rng.randint(1, 3))] for _ in range(2)]
             text = " or ".join(" and ".join("{} {} {}".format(*c) for c in g) for g in groups)
             truths = [any(all(meets(k, *c) for c in group) for group in groups) for k in range(8)]
             for key, truth in enumerate(truths):

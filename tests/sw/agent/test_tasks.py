@@ -9,7 +9,7 @@ from olddog import OlddogError, Socket
 from olddog.agent import BackBurner, Store, TaskChat
 from olddog.agent.tasks.directives import VERBS, directive_grammar
 from olddog.cli import main
-from olddog.prompting.grammar import to_gbnf
+from olddog.llm.remote.gbnf import to_gbnf
 from olddog_implants.schema.fields import Field, Vocabulary
 from tests.support import ROOT
 from tests.support.agents import CLEAR, CLOUDY, RAIN, SNOW, ScriptedByRule, dog, scripted_helper
@@ -176,7 +176,7 @@ def test_the_grammar_of_each_directive_is_valid(burner):
     from llguidance import LLMatcher
 
     burner.defer('say "hi" \\ there', "weather is clear")
-    for grammar in (directive_grammar(verb, burner) for verb in VERBS):
+    for grammar in (directive_grammar(burner, f"[{verb}:".encode()) for verb in VERBS):
         assert LLMatcher.validate_grammar(grammar) == ""
         assert to_gbnf(grammar).startswith("root ::= body\nbody ::= ")
 

@@ -6,12 +6,13 @@ import pytest
 from olddog import Implant, Socket
 from olddog.bench.host import lookups, startup
 from olddog.bench.host.ranges import make_rows
-from olddog.bench.host.stopwatch import Call, Rehearsal
+from olddog.bench.host.stopwatch import Rehearsal, _seconds_to_match
 from olddog.bench.processor import simulation
 from olddog.bench.processor.amaranth_device import AmaranthDevice
 from olddog.bench.processor.clock_counts import DOTTED
 from olddog.bench.row import Disagreement
 from olddog.cli import main
+from olddog.llm.recorder import Call
 
 PEERS = {
     "oxidd": lambda: lookups.beside_oxidd(Implant.load("tutorial")),
@@ -56,10 +57,10 @@ def call(*steps):
 
 def test_steps_that_were_thrown_away_are_not_the_models_time():
     needed = call((b"ab", 0), (b"c", 0))
-    assert call((b"a", 1), (b"bc", 2), (b"wasted", 4)).seconds_to_match(needed) == 3
-    assert call((b"ab", 1), (None, 2)).seconds_to_match(call((b"ab", 0), (None, 0))) == 3
+    assert _seconds_to_match(call((b"a", 1), (b"bc", 2), (b"wasted", 4)), needed) == 3
+    assert _seconds_to_match(call((b"ab", 1), (None, 2)), call((b"ab", 0), (None, 0))) == 3
     with pytest.raises(Disagreement):
-        call((b"ab", 1), (b"d", 1), (None, 1)).seconds_to_match(needed)
+        _seconds_to_match(call((b"ab", 1), (b"d", 1), (None, 1)), needed)
 
 
 class Clocked:
@@ -79,6 +80,7 @@ class Clocked:
 def test_a_reply_is_split_between_the_model_and_the_socket(monkeypatch):
     model = Clocked()
     monkeypatch.setattr("olddog.bench.host.stopwatch.time", model)
+    monkeypatch.setattr("olddog.llm.recorder.time", model)
     with Socket("tutorial") as socket:
         reply, collect = Rehearsal(model, socket, [], None, 99), socket.collect
 

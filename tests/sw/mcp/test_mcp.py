@@ -85,7 +85,11 @@ def test_values_of_every_kind_go_there_and_back(server):
         ("odd_one", {**ODD, "n": 8}, "!range"),
         ("odd_one", {**ODD, "price": 9.999}, "!range"),
         ("odd_one", {**ODD, "day": "29 Feb"}, "!syntax"),
-        ("run_microcode", {"program": "divide 1 0 r0\nget r0"}, "line 2: !divide"),
+        (
+            "run_microcode",
+            {"program": "divide 1 0 r0\nget r0"},
+            "line 1: !divide — the divisor is 0",
+        ),
         ("run_microcode", {"program": "set 1 r0"}, "nothing ran"),
         ("run_microcode", {"program": "\n" * 20_000}, "the limit is 16,384"),
         ("nothing", {}, "there is no tool"),

@@ -7,13 +7,14 @@ from llguidance.gbnf_to_lark import gbnf_to_lark
 
 import olddog
 from olddog import Chat, Implant, Socket
-from olddog.cli.models.demo import QUESTIONS, STATES
+from olddog.demos.game import QUESTIONS, START
 from olddog.llm.checkpoint.files import Checkpoint
 from olddog.llm.checkpoint.tokenizer import Tokenizer
 from olddog.llm.local.token_masks import TokenMask, Vocabulary
-from olddog.prompting.few_shot import opening_messages
-from olddog.prompting.grammar import reply_grammar, to_gbnf
+from olddog.llm.remote.gbnf import to_gbnf
+from olddog.prompting.grammar import reply_grammar
 from olddog.prompting.mentions import Mentions
+from olddog.prompting.prompt import Prompt
 from olddog.prompting.styles import open_style
 from olddog.runtime.spans import without_socket_text
 from olddog_implants.schema.terms import parse_terms
@@ -66,7 +67,7 @@ def allows(tmp_path_factory):
 @pytest.mark.parametrize("name", ["tutorial", *TABLES])
 def test_every_example_is_short_true_and_within_the_grammar(implants, allows, name):
     implant = implants[name]
-    messages = opening_messages(open_style("named", implant), None)
+    messages = Prompt.teaching(open_style("named", implant)).messages()
     assert sum(len(message.content) for message in messages) < 3000
     answers = []
     with Socket(implant) as socket:
@@ -89,7 +90,7 @@ def test_every_example_is_short_true_and_within_the_grammar(implants, allows, na
 @pytest.mark.parametrize("name", ["tutorial", "countries", "awkward", "sparse"])
 def test_each_style_teaches_what_the_socket_really_forces(implants, allows, name, style, ascii):
     implant = implants[name]
-    replies = opening_messages(open_style(style, implant, ascii=ascii), None)[2::2]
+    replies = Prompt.teaching(open_style(style, implant, ascii=ascii)).messages()[2::2]
     forced = 0
     with Socket(implant, ascii=ascii, microcode=style == "microcode") as socket:
         for data in (reply.content.encode() for reply in replies):
@@ -128,7 +129,7 @@ def test_every_notation_is_understood_and_can_be_hidden(style, ascii, script):
     answer = chat.last_turn.answers[0]
     assert answer.query == "room: Climb; items: Bombs"
     assert answer.notes == ("nobody mentioned 'Bombs'",)
-    shown = "".join(span.text for span in without_socket_text(spans, **settings))
+    shown = "".join(span.text for span in without_socket_text(spans, socket))
     assert shown.split() == ["Well.", "Down."]
 
 
@@ -149,14 +150,14 @@ def test_a_style_that_would_misread_an_implant_is_refused(implants):
             Chat(socket, ScriptedModel(), style=style)
 
 
-@pytest.mark.parametrize("name", STATES)
+@pytest.mark.parametrize("name", ["zebes", "tutorial"])
 def test_no_example_gives_the_demo_away(name):
     implant = Implant.load(name)
-    messages = opening_messages(
-        open_style("named", implant), parse_terms(implant.schema.inputs, STATES[name])
-    )
+    messages = Prompt.teaching(
+        open_style("named", implant), parse_terms(implant.schema.inputs, START)
+    ).messages()
     prompt = "\n".join(message.content for message in messages)
-    room = re.match("room: (.*);", STATES[name])[1]
+    room = re.match("room: (.*);", START)[1]
     answers = [implant.ask(room=room, items=items)["next"] for items in ([], ["Morph Ball"])]
     assert answers[0] != answers[1]
     assert not [text for text in (room, answers[0], *QUESTIONS) if text in prompt]

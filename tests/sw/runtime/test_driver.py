@@ -168,7 +168,7 @@ def test_a_full_context_forgets_then_cuts_short_then_refuses(socket, caplog):
     ],
 )
 def test_hiding_removes_only_real_exchanges(socket, script, shown):
-    spans = without_socket_text(Driver(ScriptedModel(*script), socket, [], max_tokens=99))
+    spans = without_socket_text(Driver(ScriptedModel(*script), socket, [], max_tokens=99), socket)
     assert merged(spans) == (Span(shown),)
 
 

@@ -232,7 +232,7 @@ def test_a_swap_waits_for_the_reply_under_way_and_carries_the_state_over(tmp_pat
 @pytest.mark.parametrize("stream", [True, False])
 def test_a_client_that_leaves_frees_a_local_model(stream):
     parrot, paused, pauses = Parrot(), threading.Event(), []
-    parrot.is_concurrent = False
+    parrot.is_remote = False
     parrot.pause = lambda: (paused.set(), pauses.append(time.sleep(0.05)))
     with Socket(tutorial()) as socket, serving(socket, parrot) as site:
         connection = site.connect()

@@ -4,19 +4,19 @@ import json
 import logging
 import os
 import secrets
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
 from typing import Self
 
-from olddog.chat.chat import Chat
-from olddog.chat.explain import Answer
-from olddog.llm import DEFAULT_MODEL, open_model
+from olddog.chat.conversation import Conversation
+from olddog.chat.setup import ChatOptions, ChatSetup
+from olddog.llm import DEFAULT_MODEL, as_model
 from olddog.llm.interface import LanguageModel, Message
+from olddog.llm.recorder import Recorder
 from olddog.runtime.driver import Driver
 from olddog.runtime.spans import Span, merged
 from olddog_implants.errors import OlddogError
+from olddog_sim.reference.trigger import fault_in
 
 from ..store import Store
 from .capabilities import Action, described, open_callables, open_socket
@@ -53,22 +53,6 @@ class Attempt:
     episode: str | None = None
 
 
-class _Metered:
-    """Counts the tokens that a model writes. Its reply goes on from `kept`."""
-
-    def __init__(self, model: LanguageModel) -> None:
-        self.name, self.room, self._write, self.tokens = model.name, model.room, model.write, 0
-        self.kept = b""
-
-    def write(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None
-    ) -> Generator[bytes, None, None]:
-        with closing(self._write(messages, self.kept + written, grammar)) as tokens:
-            for token in tokens:
-                self.tokens += 1
-                yield token
-
-
 class Agent:
     """The agent that a TOML file describes. Opening it runs the Python files that it names."""
 
@@ -86,7 +70,8 @@ class Agent:
         self.callables = open_callables(self.file)
         folder = self.file.notes
         self.notes = read_notes(folder, self.file.budget.characters) if folder else []
-        self.model = _Metered(open_model(llm) if isinstance(llm, str | os.PathLike) else llm)
+        self.model = as_model(llm)
+        self._setup = ChatSetup(ChatOptions())
         self.socket = open_socket(self.file, device)
         self.first_live = list(self.socket.live.items())
 
@@ -116,31 +101,32 @@ class Agent:
         prompt: str,
         choices: Sequence[str],
         max_tokens: int,
-    ) -> tuple[tuple[Span, ...], bool]:
-        """With whether it was cut short. What never changes comes first, to stay in the cache."""
-        file, earlier = self.file, [*stage.examples, *earlier]
+        prefill: str,
+    ) -> tuple[tuple[Span, ...], bool, int]:
+        """With whether it was cut short, and its tokens. What never changes comes first, to stay
+        in the model's cache."""
+        file, earlier, model = self.file, [*stage.examples, *earlier], Recorder(self.model)
         team = f" Your team: {', '.join(file.team)}." if file.team else ""
         system = f"You are {file.name}. {file.mission}{team}"
         if stage.expect == "answer" and not choices:
-            turn = self._taught.branch(
-                self.socket, self.model, system=system, earlier=earlier, max_tokens=max_tokens
-            ).say(prompt)
+            taught, options = self._setup.prompt(self.socket), ChatOptions(max_tokens)
+            chat = Conversation(
+                self.socket, model, taught.with_system(system), options, earlier=earlier
+            )
+            turn = chat.say(prompt)
             for answer in turn.answers:
                 for note in answer.notes:
                     _log.warning("warning: %r: %r", answer.query or answer.text, note)
-            return turn.spans, bool(turn.cut_short)
+            return turn.spans, bool(turn.cut_short), model.tokens
         messages = [Message("system", system)]
         for said, reply in earlier:
             messages += [Message("user", said), Message("assistant", reply)]
         messages.append(Message("user", prompt))
+        grammar = stage.grammar(choices)
         driver = Driver(
-            self.model, self.socket, messages, max_tokens=max_tokens, grammar=stage.grammar(choices)
+            model, self.socket, messages, max_tokens=max_tokens, grammar=grammar, prefill=prefill
         )
-        return merged(driver), bool(driver.cut_short)
-
-    @cached_property
-    def _taught(self) -> Chat:
-        return Chat(self.socket, self.model)
+        return merged(driver), bool(driver.cut_short), model.tokens
 
     def close(self) -> None:
         self.socket.close()
@@ -179,7 +165,7 @@ class Goal:
                     yield from self._run(self._agent.file.stages[name], tokens)
 
     def _run(self, stage: Stage, tokens: int) -> Iterator[Attempt]:
-        name, model = self.progress.stage, self._agent.model
+        name = self.progress.stage
         prompt = self._filled(stage.prompt, stage, self.progress)
         earlier: list[tuple[str, str]] = []
         choices: Sequence[str] = ()
@@ -189,12 +175,12 @@ class Goal:
             if (left := tokens - self.progress.tokens) <= 0:
                 break
             self._restore_live()
-            limit, before = min(left, self._budget.reply_tokens), model.tokens
-            model.kept = (kept or "").encode()
-            spans, cut_short = self._agent.reply(stage, earlier, prompt, choices, limit)
-            spent = self.progress.tokens + min(model.tokens - before, limit)
-            forced = (Answer(span.text.strip()) for span in spans if span.forced)
-            answers += [answer.text for answer in forced if not answer.is_fault]
+            limit = min(left, self._budget.reply_tokens)
+            spans, cut_short, used = self._agent.reply(
+                stage, earlier, prompt, choices, limit, kept or ""
+            )
+            spent = self.progress.tokens + min(used, limit)
+            answers += [s.text.strip() for s in spans if s.forced and not fault_in(s.text)]
             try:
                 if cut_short:
                     raise Rejected("Your reply was too long. Be brief.")

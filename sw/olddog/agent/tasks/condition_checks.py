@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from olddog.prompting.styles import NamedArrow
+from olddog.runtime.explainer import Explainer
 from olddog.runtime.socket import Socket
-from olddog_implants.errors import OlddogError, QueryError
-from olddog_implants.implant import Implant
-from olddog_implants.schema.fields import Field
-from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, escape, name_key, split_unescaped
-from olddog_implants.schema.terms import parse_terms, parse_value, spell_terms
+from olddog_implants.errors import Fault, OlddogError, QueryError
+from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, escape
+from olddog_implants.schema.terms import parse_terms, spell_terms
+from olddog_sim.reference.trigger import Kind, fault_in, without_mark
 
 from .conditions import Clause, Condition
 
@@ -51,38 +51,22 @@ def _word(clause: Clause, live: int | None, device: Socket) -> int | None:
     with suppress(QueryError):
         # A code with no name is spelled as a number, which could be another code's name.
         if parse_terms(inputs, terms) == live % (1 << implant.schema.input_bits):
-            _force(device, f'select "{escape(implant.name)}" ')
-            style = NamedArrow(implant, ascii=device.ascii)
+            explainer, style = Explainer(device), NamedArrow(implant, ascii=device.ascii)
             # In a comment, no name can pass for microcode.
-            answer = _force(device, f"; {style.names(terms)} →")
-            return _parsed(implant, answer[2:-2] if device.ascii else answer[1:-1])
+            for text in (f'select "{escape(implant.name)}" ', f"; {style.names(terms)} →"):
+                explainer.follow(text)
+                trigger = explainer.explain(device.feed(text.encode()).forced.decode())
+                if trigger.kind == Kind.UNEXPLAINED or trigger.fault not in (None, Fault.UNKNOWN):
+                    raise OlddogError(f"the device answered {trigger.forced.strip() or 'nothing'}")
+            device.end_reply()
+            return trigger.outputs
     return None
 
 
-def _parsed(implant: Implant, answer: str) -> int | None:
-    if answer == "!unknown":
-        return None
-    if ":" not in answer:
-        raise OlddogError(f"the device answered {answer}")
-    terms = zip(implant.schema.outputs, split_unescaped(answer, ";"), strict=True)
-    return sum(
-        _code(field, term.split(":", field.name.count(":") + 1)[-1]) << field.shift
-        for field, term in terms
-    )
-
-
-def _code(field: Field, value: str) -> int:
-    try:
-        return parse_value(field, value)
-    except QueryError:
-        return int(name_key(value))  # a value with no name
-
-
 def _force(device: Socket, text: str) -> str:
-    forced = device.feed(text.encode()).forced.decode().strip()
-    forced = forced.removeprefix("✨").removeprefix("==>")
+    forced = without_mark(device.feed(text.encode()).forced.decode())
     device.end_reply()
-    if not forced or forced.startswith("!"):
+    if not forced or fault_in(forced):
         raise OlddogError(f"the device answered {forced or 'nothing'}")
     return forced
 

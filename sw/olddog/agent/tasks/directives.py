@@ -12,16 +12,18 @@ from .conditions import parse_condition
 from .scheduler import BackBurner, Task
 
 VERBS = ("defer", "change", "cancel", "set")
-OPENING = re.compile(rf"\[({'|'.join(VERBS)}):\Z".encode())
 
+_OPENING = re.compile(rf"\[({'|'.join(VERBS)}):\Z".encode())
 _DIRECTIVE = re.compile(rf"\[({'|'.join(VERBS)}):((?:\\.|[^\\\]\n])*)(\]?)")
 _WITHIN = re.compile(r"[;,]? within ([0-9]{1,9}) (second|minute|hour|day)s?\Z", re.IGNORECASE)
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 
 
-def directive_grammar(verb: str, burner: BackBurner) -> str:
+def directive_grammar(burner: BackBurner, written: bytes) -> str | None:
     """What may follow `[verb:`. It fixes the shape and the first field, and leaves values open."""
-    schema = burner.socket.implants[0].schema
+    if not (opening := _OPENING.search(written)):
+        return None
+    verb, schema = opening[1].decode(), burner.socket.implants[0].schema
     fields = schema.inputs if verb == "set" else schema.inputs + schema.outputs
     task, waiting = r"/[^;\x5d⟦⟨\r\n]/{1,100}", burner.tasks(only_open=True)
     if verb != "defer" and waiting:
@@ -39,7 +41,7 @@ def directives_in(spans: Sequence[Span]) -> Iterator[tuple[str, str, bool]]:
             yield verb, body, bool(closing)
 
 
-def obey(burner: BackBurner, verb: str, body: str, *, said: str | None = None) -> None:
+def apply_directive(burner: BackBurner, verb: str, body: str, *, said: str | None = None) -> None:
     """`said` is the user's message, if it is the model that gives the order."""
     body = " ".join(body.split())
     if verb == "set":

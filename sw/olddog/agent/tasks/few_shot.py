@@ -1,27 +1,26 @@
-"""Teaches a model the back burner, with examples made from the implant's own fields."""
+"""Teaches a model to defer tasks, with examples made from the implant's own fields."""
 
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 
-from olddog.llm.interface import LanguageModel, Message
+from olddog.llm.interface import Message
 from olddog.prompting.example_addresses import example_addresses
-from olddog.prompting.few_shot import NEW_CONVERSATION, set_apart, values_in
+from olddog.prompting.few_shot import values_in
+from olddog.prompting.prompt import Prompt
 from olddog.prompting.styles import Query, Style
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_value
 
-from .directives import OPENING, directive_grammar
-from .scheduler import BackBurner, reminder
+from .scheduler import reminder
 
-SYSTEM = (
+_SYSTEM = (
     "To put a task off, write [defer: task; when condition]. You will be reminded. "
     "You can also write [change: task; when condition], [cancel: task] and [set: fact]."
 )
 
 
-def lesson(style: Style) -> list[Message]:
-    implant = style.implant
+def with_directives(prompt: Prompt) -> Prompt:
+    style, implant = prompt.style, prompt.style.implant
     addresses = example_addresses(implant, None)[:200] or [0]
     inputs, outputs = implant.schema.inputs, implant.schema.outputs
     a, b, c = _clauses(inputs[0], addresses)
@@ -61,11 +60,10 @@ def lesson(style: Style) -> list[Message]:
             (f"Hey, the {b} now.", f"I will note that. [set: {b}]"),
         ],
     ]
-    messages = []
     for conversation in conversations:
         turns = [(Message("user", said), Message("assistant", re)) for said, re in conversation]
-        messages += set_apart([message for turn in turns for message in turn])
-    return messages
+        prompt = prompt.with_example([message for turn in turns for message in turn])
+    return prompt.with_system(_SYSTEM)
 
 
 def _deferring(said: str, task: str, condition: str, within: str = "") -> tuple[str, str]:
@@ -96,40 +94,3 @@ def _clauses(field: Field, words: Sequence[int]) -> list[str]:
     verb = "has" if field.is_flags and any(codes) else "is"
     values = (spell_value(field, code).replace("]", "\\]") for code in dict.fromkeys(codes))
     return [f"{field.name} {verb} {value}" for value in islice(cycle(values), 3)]
-
-
-class Pupil:
-    """A `LanguageModel` that has had the lesson, and is held to a directive that it opens."""
-
-    def __init__(
-        self, model: LanguageModel, burner: BackBurner, style: Style, *, grammar: bool
-    ) -> None:
-        self.name, self._model, self._burner = model.name, model, burner
-        self._lesson, self._uses_grammar = lesson(style), grammar
-
-    def room(self, messages: Sequence[Message]) -> int:
-        return self._model.room(self._with_lesson(messages))
-
-    def write(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None
-    ) -> Generator[bytes, None, None]:
-        messages = self._with_lesson(messages)
-        with closing(self._model.write(messages, written, grammar)) as tokens:
-            for token in tokens:
-                yield token
-                written += token
-                if self._uses_grammar and (opening := OPENING.search(written)):
-                    break
-            else:
-                return
-        grammar = directive_grammar(opening[1].decode(), self._burner)
-        yield from self._model.write(messages, written, grammar)
-
-    def _with_lesson(self, messages: Sequence[Message]) -> list[Message]:
-        """It goes after the examples of queries, just before the real conversation."""
-        start = max(
-            index
-            for index, message in enumerate(messages)
-            if message.role == "user" and message.content.startswith(NEW_CONVERSATION)
-        )
-        return [*messages[:start], *self._lesson, *messages[start:]]

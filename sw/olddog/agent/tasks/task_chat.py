@@ -4,24 +4,23 @@ import os
 import threading
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 
-from olddog.chat.chat import DEFAULT_MAX_TOKENS, Chat, Turn
-from olddog.llm import DEFAULT_MODEL, open_model
+from olddog.chat.conversation import Conversation, Turn
+from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup
+from olddog.llm import DEFAULT_MODEL, as_model
 from olddog.llm.interface import LanguageModel
-from olddog.prompting.styles import open_style
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span
 from olddog_implants.errors import OlddogError
 
-from .directives import VERBS, directives_in, obey
-from .few_shot import SYSTEM, Pupil
+from .directives import VERBS, apply_directive, directive_grammar, directives_in
+from .few_shot import with_directives
 from .scheduler import BackBurner, reminder
 
 COMMANDS = (
     "/tasks, /history, /defer TASK when CONDITION, /change N when CONDITION, /cancel N, /set FACT"
 )
-
-_STATE_ADDRESS = 0
 
 
 class TaskChat:
@@ -37,12 +36,11 @@ class TaskChat:
         style: str = "named",
     ) -> None:
         self.burner = burner
-        self._model = open_model(llm) if isinstance(llm, str | os.PathLike) else llm
-        self._max_tokens, self._grammar, self._style = max_tokens, grammar, style
-        self._taught: dict[object, tuple[Chat, Pupil]] = {}
+        self._model, self._options = as_model(llm), ChatOptions(max_tokens, grammar, style)
+        self._setup = ChatSetup(self._options, with_directives)
+        self._setup.prompt(self.socket)
         self._resuming = threading.Lock()
         self.last_turn: Turn | None = None
-        self._teach()
 
     @property
     def socket(self) -> Socket:
@@ -57,7 +55,7 @@ class TaskChat:
     def stream(self, text: str) -> Generator[Span, None, None]:
         """The turn and its directives commit together, once the reply is whole."""
         with self.socket.conversation() as socket:
-            chat = self._branch(socket)
+            chat = self._conversation(socket)
             with closing(chat.stream(text)) as spans:
                 yield from spans
         turn = chat.last_turn
@@ -68,7 +66,7 @@ class TaskChat:
                 try:
                     if not is_closed:
                         raise OlddogError("it was cut short")
-                    obey(self.burner, verb, body, said=text)
+                    apply_directive(self.burner, verb, body, said=text)
                 except OlddogError as error:
                     self.burner.history.notice(f"did not {verb} {body.strip()!r}: {error}")
         self.last_turn = turn
@@ -79,7 +77,7 @@ class TaskChat:
         with self._resuming:
             for task in self.burner.due():
                 with self.socket.conversation() as socket:
-                    turn = self._branch(socket).say(reminder(task.text, task.condition))
+                    turn = self._conversation(socket).say(reminder(task.text, task.condition))
                 with self.burner.store.transaction():
                     if self.burner.finish(task, turn.spans):
                         results.append(turn)
@@ -100,20 +98,14 @@ class TaskChat:
         verb, _, body = line.strip().removeprefix("/").partition(" ")
         if verb not in VERBS or not body.strip():
             raise OlddogError(f"the commands are {COMMANDS}")
-        obey(self.burner, verb, body)
+        apply_directive(self.burner, verb, body)
 
-    def _branch(self, socket: Socket) -> Chat:
-        chat, pupil = self._teach()
-        earlier = self.burner.history.recent_turns()
-        return chat.branch(
-            socket, pupil, system=SYSTEM, earlier=earlier, max_tokens=self._max_tokens
+    def _conversation(self, socket: Socket) -> Conversation:
+        return Conversation(
+            socket,
+            self._model,
+            self._setup.prompt(socket),
+            self._options,
+            earlier=self.burner.history.recent_turns(),
+            switch=partial(directive_grammar, self.burner),
         )
-
-    def _teach(self) -> tuple[Chat, Pupil]:
-        key = self.socket.implants, _STATE_ADDRESS in self.socket.live
-        if key not in self._taught:
-            chat = Chat(self.socket, self._model, grammar=self._grammar, style=self._style)
-            style = open_style(self._style, self.socket.implants[0], ascii=self.socket.ascii)
-            pupil = Pupil(self._model, self.burner, style, grammar=self._grammar)
-            self._taught = {key: (chat, pupil)}
-        return self._taught[key]

@@ -1,58 +1,16 @@
 """Splits the time of a reply between the model and the socket."""
 
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 
 from olddog.llm.interface import LanguageModel, Message
+from olddog.llm.recorder import Call, Recorder
 from olddog.runtime.driver import Driver
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span, merged
 
 from ..row import Disagreement
-
-
-@dataclass
-class Call:
-    """One `write`. Each step is a token, or None for the end, and the seconds that it took."""
-
-    messages: Sequence[Message]
-    written: bytes
-    grammar: str | None
-    steps: list[tuple[bytes | None, float]] = field(default_factory=list)
-
-    def seconds_to_match(self, other: "Call") -> float:
-        """The time of the steps that wrote what `other` did, however they cut it into tokens."""
-        wanted = b"".join(token or b"" for token, _ in other.steps)
-        to_the_end, text, seconds = other.steps[-1][0] is None, b"", 0.0
-        for token, more in self.steps:
-            text, seconds = text + (token or b""), seconds + more
-            if text.startswith(wanted) and (token is None or not to_the_end):
-                return seconds
-        raise Disagreement(f"the model wrote {text!r}, and before that {wanted!r}")
-
-
-class Stopwatch:
-    """A `LanguageModel` that records the calls to another."""
-
-    def __init__(self, model: LanguageModel) -> None:
-        self.name, self.room = model.name, model.room
-        self.calls: list[Call] = []
-        self._model = model
-
-    def write(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None
-    ) -> Generator[bytes, None, None]:
-        self.calls.append(call := Call(messages, written, grammar))
-        with closing(self._model.write(messages, written, grammar)) as tokens:
-            while True:
-                started = time.perf_counter()
-                token = next(tokens, None)
-                call.steps.append((token, time.perf_counter() - started))
-                if token is None:
-                    return
-                yield token
 
 
 class Rehearsal:
@@ -73,7 +31,7 @@ class Rehearsal:
 
     def bare_seconds(self) -> float:
         """With no socket and no driver. The model is handed the forced text."""
-        watch = Stopwatch(self._model)
+        watch = Recorder(self._model)
         for call in self._calls:
             with closing(watch.write(call.messages, call.written, call.grammar)) as tokens:
                 for _ in call.steps:
@@ -89,7 +47,7 @@ class Rehearsal:
 
     def _drive(self, socket: Socket) -> tuple[tuple[Span, ...], list[Call], float]:
         socket.reset()
-        watch, started = Stopwatch(self._model), time.perf_counter()
+        watch, started = Recorder(self._model), time.perf_counter()
         spans = list(
             Driver(
                 watch, socket, self._messages, max_tokens=self._max_tokens, grammar=self._grammar
@@ -99,4 +57,15 @@ class Rehearsal:
         return merged(spans), watch.calls, seconds
 
     def _needed_seconds(self, calls: list[Call]) -> float:
-        return sum(map(Call.seconds_to_match, calls, self._calls))
+        return sum(map(_seconds_to_match, calls, self._calls))
+
+
+def _seconds_to_match(call: Call, other: Call) -> float:
+    """The time of the steps that wrote what `other` did, however they cut it into tokens."""
+    wanted = b"".join(token or b"" for token, _ in other.steps)
+    to_the_end, text, seconds = other.steps[-1][0] is None, b"", 0.0
+    for token, more in call.steps:
+        text, seconds = text + (token or b""), seconds + more
+        if text.startswith(wanted) and (token is None or not to_the_end):
+            return seconds
+    raise Disagreement(f"the model wrote {text!r}, and before that {wanted!r}")

@@ -9,12 +9,13 @@ from statistics import median
 from olddog.chat.chat import Chat
 from olddog.llm import open_model
 from olddog.llm.interface import LanguageModel, Message
+from olddog.llm.recorder import Recorder
 from olddog.runtime.socket import Socket
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
 from ..row import Row
-from .stopwatch import Rehearsal, Stopwatch
+from .stopwatch import Rehearsal
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -53,7 +54,7 @@ def measure() -> Iterator[Row]:
 def rehearsals(model: LanguageModel, socket: Socket) -> Iterator[tuple[str, Rehearsal]]:
     """Each leaves its prompt in the model's cache, so reading the prompt is never timed."""
     yield "prose", Rehearsal(model, socket, [Message("user", _PROSE)], None, _MAX_TOKENS)
-    watch = Stopwatch(model)
+    watch = Recorder(model)
     if not Chat(socket, watch, max_tokens=_MAX_TOKENS).say(_QUESTION).answers:
         raise OlddogError(f"{model.name} asked the socket nothing")
     first = watch.calls[0]

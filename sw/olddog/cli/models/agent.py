@@ -2,16 +2,16 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-from olddog.agent.goals.agent import Agent, Attempt, Goal
+from olddog.agent.goals.agent import Agent
 from olddog.agent.goals.capabilities import open_callables, open_socket
 from olddog.agent.goals.config import read_agent_file
 from olddog.agent.goals.recall import DEFAULT_EMBEDDER, OnnxEmbedder
 from olddog.agent.goals.stages import DONE
 from olddog.agent.store import Store
-from olddog.terminal.chat import inert, marked, remark
+from olddog.terminal.chat import inert
+from olddog.terminal.goals import shown, spent
 from olddog_implants.errors import OlddogError
 
 from ..options.model import add_llm_options, open_llm, positive
@@ -69,22 +69,3 @@ def run(options: argparse.Namespace) -> int:
         print(f"\n{inert(goal.episode)}")
     print(f"{_OUTCOMES[str(goal.outcome)]} ({spent(goal)})", file=sys.stderr)
     return 0 if goal.outcome == DONE else 1
-
-
-def shown(goal: Goal, attempts: Iterator[Attempt]) -> Iterator[Attempt]:
-    if goal.progress.revision:
-        print(f"resuming ({spent(goal)})", file=sys.stderr)
-    for attempt in attempts:
-        print(f"{inert(attempt.stage)}: {''.join(map(marked, attempt.spans))}", flush=True)
-        if attempt.rejected:
-            remark(f"rejected: {attempt.rejected}")
-        elif attempt.episode:
-            remark(f"episode {goal.progress.steps}: {attempt.episode}")
-        elif attempt.feedback:
-            remark(f"feedback: {attempt.feedback}")
-        yield attempt
-
-
-def spent(goal: Goal) -> str:
-    progress = goal.progress
-    return f"steps: {progress.steps}, tokens: {progress.tokens:,}, rejected: {progress.rejections}"

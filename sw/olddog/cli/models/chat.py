@@ -14,7 +14,7 @@ from olddog.terminal.chat import LEGEND, show_reply
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.encodings import decode_text
 
-from ..options.model import add_model_options, open_chat, open_llm
+from ..options.model import add_model_options, chat_options, open_chat, open_llm
 from ..options.socket import add_socket_options, open_socket
 
 _PROMPT = "\nyou: "
@@ -70,13 +70,7 @@ def _with_tasks(
 
     store, llm = stack.enter_context(Store(options.tasks)), open_llm(options)
     burner = stack.enter_context(BackBurner(socket, store))
-    chat = TaskChat(
-        burner,
-        llm,
-        max_tokens=options.max_tokens,
-        grammar=not options.no_grammar,
-        style=options.style,
-    )
+    chat = TaskChat(burner, llm, **vars(chat_options(options)))
     view = TaskView(chat, hide_socket=options.hide_socket)
     at_prompt = options.prompt is None and sys.stdin.isatty()
     if at_prompt:

@@ -1,29 +1,15 @@
-"""`olddog demo`. Only the player's state and the questions are fixed; the model does the rest."""
+"""`olddog demo`"""
 
 import argparse
-import sys
-from importlib import import_module
 from pathlib import Path
 
-from olddog.demos.banner import print_setting
-from olddog.runtime.socket import Socket
-from olddog.terminal.chat import show_reply
+from olddog.chat.setup import DEFAULT_MAX_TOKENS
+from olddog.demos import dog, game, playthrough
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.terms import parse_terms
 
-from ..options.model import add_model_options, open_chat, positive
-
-STATES = {
-    "zebes": "room: Construction Zone; items: none",
-    "tutorial": "room: Construction Zone; items: none",
-}
-QUESTIONS = (
-    "Where am I?",
-    "Where should I go next?",
-    "Would that change if I had the Morph Ball?",
-)
-_AGENT_DEMOS = ("dog", "playthrough")
+from ..options.model import add_model_options, chat_options, open_llm, positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "name",
         nargs="?",
         default="zebes",
-        choices=[*STATES, *_AGENT_DEMOS],
+        choices=["zebes", "tutorial", "dog", "playthrough"],
         help="a game to ask about (default: zebes), a deferred task, or an agent that plays zebes",
     )
     parser.add_argument(
@@ -52,23 +38,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if (options.steps or options.store) and options.name != "playthrough":
+    _check(options)
+    if options.name == "dog":
+        return dog.run(open_llm(options), options.device, chat_options(options))
+    implant = Implant.load("tutorial" if options.name == "tutorial" else "zebes")
+    state = parse_terms(implant.schema.inputs, options.state or game.START)
+    if options.name == "playthrough":
+        start = state if options.state else None
+        return playthrough.run(
+            open_llm(options), options.device, start, options.steps, options.store
+        )
+    return game.run(open_llm(options), options.device, chat_options(options), implant, state)
+
+
+def _check(options: argparse.Namespace) -> None:
+    name = options.name
+    if (options.steps or options.store) and name != "playthrough":
         raise OlddogError("--steps and --store are for `olddog demo playthrough`")
-    if options.name in _AGENT_DEMOS:
-        if options.style != "named":
-            raise OlddogError(f"demo {options.name} has only the named style")
-        status: int = import_module(f"olddog.demos.{options.name}").run(options)
-        return status
-    implant = Implant.load(options.name)
-    state = parse_terms(implant.schema.inputs, options.state or STATES[options.name])
-    microcode = options.style == "microcode"
-    with Socket(implant, device=options.device, live={0: state}, microcode=microcode) as socket:
-        chat = open_chat(options, socket)
-        print_setting(options.llm, socket, state)
-        answers = 0
-        for question in QUESTIONS:
-            print(f"\nyou: {question}", flush=True)
-            answers += len(show_reply(chat, question).answers)
-    if not answers:
-        print("olddog: the model never asked the socket, so nothing was forced", file=sys.stderr)
-    return 0 if answers else 1
+    if name in ("dog", "playthrough") and options.style != "named":
+        raise OlddogError(f"demo {name} has only the named style")
+    if name == "dog" and options.state:
+        raise OlddogError("demo dog takes no --state")
+    if name == "playthrough" and (options.no_grammar or options.max_tokens != DEFAULT_MAX_TOKENS):
+        raise OlddogError("demo playthrough takes neither --no-grammar nor --max-tokens")

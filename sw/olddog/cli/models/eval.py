@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from olddog.chat.chat import DEFAULT_MAX_TOKENS
+from olddog.chat.setup import DEFAULT_MAX_TOKENS
 from olddog.evaluation.game_templates import SPLITS
 from olddog.evaluation.methods import METHODS, Unsuited
 from olddog.evaluation.questions import Question, make_questions, read_questions

@@ -2,7 +2,8 @@
 
 import argparse
 
-from olddog.prompting.grammar import reply_grammar, to_gbnf
+from olddog.llm.remote.gbnf import to_gbnf
+from olddog.prompting.grammar import reply_grammar
 from olddog.prompting.mentions import Mentions
 from olddog.prompting.styles import open_style
 from olddog_implants.errors import OlddogError

@@ -8,7 +8,7 @@ from pathlib import Path
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
-from ..options.model import add_model_options, open_llm
+from ..options.model import add_model_options, chat_options, open_llm
 from ..options.socket import add_socket_options, open_socket
 
 DEFAULT_PORT = 8642
@@ -58,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
     from olddog.serving.app import make_app
     from olddog.serving.guard import KEY_VARIABLE
     from olddog.serving.listening import http_server, listen, url_of
-    from olddog.serving.service import ChatOptions, Service
+    from olddog.serving.service import Service
     from olddog.serving.tasks import TaskService
 
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
@@ -67,16 +67,15 @@ def run(options: argparse.Namespace) -> int:
         open_socket(options, microcode=options.style == "microcode") as socket,
         ExitStack() as stack,
     ):
-        chat = ChatOptions(
-            options.max_tokens, not options.no_grammar, options.style, options.hide_socket
-        )
+        chat, hide = chat_options(options), options.hide_socket
         service: Service
         if options.tasks:
             store = stack.enter_context(Store(options.tasks))
-            service = TaskService(socket, open_llm(options), chat, store)
+            service = TaskService(socket, open_llm(options), chat, store, hide_socket=hide)
             stack.enter_context(service.running())
         else:
-            service = Service(socket, None if options.no_llm else open_llm(options), chat)
+            model = None if options.no_llm else open_llm(options)
+            service = Service(socket, model, chat, hide_socket=hide)
         app = make_app(service, key=key, hosts=[options.host, *options.allow_host])
         print(url_of(listener), flush=True)
         http_server(app).run([listener])

@@ -12,7 +12,8 @@ from olddog.evaluation.tool_call import ToolCall
 from olddog.llm import DEFAULT_MODEL
 from olddog.llm.checkpoint.files import Checkpoint, first_line, open_on_hub
 from olddog.prompting.example_addresses import example_addresses
-from olddog.prompting.few_shot import opening_messages, values_in
+from olddog.prompting.few_shot import values_in
+from olddog.prompting.prompt import Prompt
 from olddog.prompting.styles import STYLES, Query, Style, terms_of
 from olddog.runtime.socket import Socket
 from olddog.terminal.chat import inert
@@ -65,7 +66,7 @@ def run(options: argparse.Namespace) -> int:
 def _rows(implant: Implant, queries: list[Query], count: Count) -> Iterator[list[str]]:
     def row(name: str, notation: str, style: Style, costs: list[tuple[int, int]]) -> list[str]:
         written, forced = map(fmean, zip(*costs, strict=True))
-        prompt = sum(count(message.content) for message in opening_messages(style, None))
+        prompt = sum(count(message.content) for message in Prompt.teaching(style).messages())
         means = (f"{mean:.1f}" for mean in (written, forced, written + forced))
         return [name, notation, *means, f"{prompt:,}"]
 

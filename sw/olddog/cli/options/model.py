@@ -2,9 +2,10 @@
 
 import argparse
 
-from olddog.chat.chat import DEFAULT_MAX_TOKENS, Chat
+from olddog.chat.chat import Chat
+from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions
 from olddog.llm import DEFAULT_MODEL, DEFAULT_TIMEOUT, RESUME_CHOICES, open_model
-from olddog.llm.interface import LanguageModel
+from olddog.llm.interface import Model
 from olddog.prompting.styles import STYLES
 from olddog.runtime.socket import Socket
 
@@ -59,7 +60,7 @@ def add_style_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def open_llm(options: argparse.Namespace) -> LanguageModel:
+def open_llm(options: argparse.Namespace) -> Model:
     return open_model(
         options.llm,
         threads=options.threads,
@@ -69,15 +70,12 @@ def open_llm(options: argparse.Namespace) -> LanguageModel:
     )
 
 
+def chat_options(options: argparse.Namespace) -> ChatOptions:
+    return ChatOptions(options.max_tokens, not options.no_grammar, options.style)
+
+
 def open_chat(options: argparse.Namespace, socket: Socket) -> Chat:
-    model = open_llm(options)
-    return Chat(
-        socket,
-        model,
-        max_tokens=options.max_tokens,
-        grammar=not options.no_grammar,
-        style=options.style,
-    )
+    return Chat(socket, open_llm(options), **vars(chat_options(options)))
 
 
 def positive(text: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 from ..checkpoint.chat_template import ChatTemplate
 from ..checkpoint.files import Checkpoint
 from ..checkpoint.tokenizer import Tokenizer
-from ..interface import ContextFull, Message
+from ..interface import ContextFull, Message, Model
 from .convert import GRAPH
 from .llama_config import read_config
 from .prompt_lookup import guess_next
@@ -17,8 +17,8 @@ from .session import Network
 from .token_masks import TokenMask, Vocabulary
 
 
-class LocalModel:
-    """A `LanguageModel`. It writes one reply at a time."""
+class LocalModel(Model):
+    """It has one KV cache, so it writes one reply at a time."""
 
     def __init__(self, name: str, folder: Path, threads: int | None = None) -> None:
         checkpoint = Checkpoint(str(folder), folder)

@@ -12,13 +12,13 @@ from urllib.parse import urlsplit
 
 import openai
 
-from olddog.prompting.grammar import to_gbnf
 from olddog_implants.errors import OlddogError
 
 from .. import DEFAULT_TIMEOUT, RESUME_CHOICES
-from ..interface import ContextFull, Message, ModelError
+from ..interface import ContextFull, Message, Model, ModelError
 from .dialects import dialect_of
 from .errors import KEY_VARIABLE, explained, is_context_error
+from .gbnf import to_gbnf
 
 _log = logging.getLogger("olddog.llm")
 
@@ -32,10 +32,8 @@ class _Dropped(Exception):
     """A stream ended before its reply did."""
 
 
-class ServerModel:
-    """A `LanguageModel`. Threads can share one."""
-
-    is_concurrent = True
+class RemoteModel(Model):
+    is_remote = True
 
     def __init__(
         self,
@@ -59,7 +57,7 @@ class ServerModel:
         self._sampling: Mapping[str, float] = {}
         self._refused: set[str] = set()  # what the server has turned down, for all copies
 
-    def with_sampling(self, sampling: Mapping[str, float]) -> "ServerModel":
+    def with_sampling(self, sampling: Mapping[str, float]) -> "RemoteModel":
         """The same model with `temperature` and its like. Otherwise decoding is greedy."""
         other = copy.copy(self)
         other._sampling = sampling
