@@ -15,9 +15,9 @@ import numpy as np
 
 with atheris.instrument_imports(include=["olddog_implants"]):
     from olddog_implants.audit.summary import summarise
-    from olddog_implants.compiler.compile import compile
     from olddog_implants.errors import OlddogError
     from olddog_implants.file_format import MAGIC, VERSION, implant_from_bytes, implant_to_bytes
+    from olddog_implants.loading import compile
     from olddog_implants.schema.fields import Field, Vocabulary
     from olddog_implants.schema.scale import Scale
     from olddog_implants.schema.terms import spell_terms

@@ -54,7 +54,7 @@ def answer_queries(implant: Implant, texts: Sequence[str]) -> list[str | QueryEr
         return [spelled[place] for place in places.tolist()]
     queries = [_parsed_or_fault(implant.schema, text) for text in texts]
     asked = [query.address if isinstance(query, Query) else 0 for query in queries]
-    results = implant.diagram.read_many(np.array(asked, np.uint32)).tolist()
+    results = implant.batch_reader.read_many(np.array(asked, np.uint32)).tolist()
     named: dict[int, str | QueryError] = {0: QueryError(Fault.UNKNOWN, "no rule covers it")}
     answers: list[str | QueryError] = []
     for query, result in zip(queries, results, strict=True):

@@ -5,17 +5,20 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .diagram.batches import BatchReader
 from .diagram.diagram import Diagram
 from .errors import Fault, OlddogError, QueryError
 from .schema.fields import Field, Schema, check_names
 from .schema.notation import dotted, escape
 from .schema.terms import pack_terms
+from .support.files import write_atomically
 
 Value = int | str | Decimal | datetime.date | list[str]
 
@@ -43,7 +46,6 @@ class Implant:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an `.implant` file, whole or not at all."""
         from .file_format import implant_to_bytes
-        from .support.files import write_atomically
 
         write_atomically(Path(path), implant_to_bytes(self))
 
@@ -51,6 +53,10 @@ class Implant:
     def facts(self) -> int:
         """The exact number of addresses that a rule covers."""
         return self.diagram.facts
+
+    @cached_property
+    def batch_reader(self) -> BatchReader:
+        return BatchReader(self.diagram)
 
     @overload
     def lookup(self, addresses: int) -> int: ...
@@ -69,7 +75,7 @@ class Implant:
             if array.dtype.kind == "i" or 8 * array.itemsize > self.schema.input_bits:
                 self._check_address(int(array.min()))
                 self._check_address(int(array.max()))
-        words = self.diagram.read_words(array.astype(np.uint32, copy=False).ravel())
+        words = self.batch_reader.read_many(array.astype(np.uint32, copy=False).ravel(), np.uint32)
         return words.reshape(array.shape)
 
     def _check_address(self, address: int) -> None:

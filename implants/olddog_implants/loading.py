@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import bundled
+from .bdd import DEFAULT_NODE_LIMIT
 from .errors import OlddogError
 from .file_format import MAGIC, SUFFIX, implant_from_bytes
 from .implant import Implant
@@ -25,9 +26,33 @@ def load(name_or_path: str | os.PathLike[str]) -> Implant:
         return bundled.load(path.name)
     if is_compiled(path):
         return implant_from_bytes(read_file(path), str(path))
-    from .compiler.compile import compile
-
     return compile(name_or_path)
+
+
+def compile(
+    source: object,
+    *,
+    name: str | None = None,
+    node_limit: int = DEFAULT_NODE_LIMIT,
+    **options: Any,
+) -> Implant:
+    """Build an implant from a file, a bundled name, a `Source`, live BDDs or a numpy table.
+
+    `options` go to the source's reader, such as `outputs` for a table with no manifest.
+    """
+    from .compiler.compile import check_node_limit, compile_source
+    from .compiler.source import Source
+
+    check_node_limit(node_limit)  # before a long read
+    if isinstance(source, str | os.PathLike):
+        source = open_source(source, **options)
+    elif not isinstance(source, Source):
+        from .sources.bdd_objects import open_live
+
+        source = open_live(source, **options)
+    elif options:
+        raise OlddogError(f"{source.name} is already read, so {', '.join(options)} cannot apply")
+    return compile_source(source, name=name, node_limit=node_limit)
 
 
 def open_source(name_or_path: str | os.PathLike[str], **options: Any) -> "Source":
@@ -61,6 +86,11 @@ def open_source(name_or_path: str | os.PathLike[str], **options: Any) -> "Source
             f"olddog compile {path} --outputs A,B"
         )
     return tables.open_table(path, **options)
+
+
+def is_ready(name: str) -> bool:
+    """Whether this names a compiled or a bundled implant, which needs no options to be read."""
+    return name in bundled.NAMES or is_compiled(Path(name))
 
 
 def is_compiled(path: Path) -> bool:

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from olddog_implants.compiler.compile import compile
     from olddog_implants.errors import OlddogError, QueryError
     from olddog_implants.implant import Implant
+    from olddog_implants.loading import compile
     from olddog_sim.device import DeviceError, Reply
 
     from .chat.chat import Chat, Turn
@@ -40,7 +40,7 @@ _HOMES = {
     "Socket": "olddog.runtime.socket",
     "Span": "olddog.runtime.spans",
     "Turn": "olddog.chat.chat",
-    "compile": "olddog_implants.compiler.compile",
+    "compile": "olddog_implants.loading",
 }
 
 if not TYPE_CHECKING:

@@ -120,7 +120,9 @@ def check_refused_or_sound(data):
         implant = implant_from_bytes(data)
     except olddog.OlddogError:
         return
-    results = implant.diagram.read_many(np.arange(1 << implant.schema.input_bits, dtype=np.uint32))
+    results = implant.batch_reader.read_many(
+        np.arange(1 << implant.schema.input_bits, dtype=np.uint32)
+    )
     assert (results >> np.uint64(32)).sum() == implant.facts
     assert results.astype(np.uint32).max() < 1 << implant.schema.output_bits
 

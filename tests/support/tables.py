@@ -3,9 +3,8 @@
 import pytest
 
 from olddog_implants.batch_queries import answer_queries
-from olddog_implants.compiler.compile import compile
 from olddog_implants.errors import OlddogError, QueryError
-from olddog_implants.loading import open_source
+from olddog_implants.loading import compile, open_source
 
 
 class Compiled:

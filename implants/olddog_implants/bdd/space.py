@@ -7,7 +7,7 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 
 Bdd = BCDDFunction
 
-DEFAULT_NODE_LIMIT = 8_000_000
+from . import DEFAULT_NODE_LIMIT
 
 
 class Space:

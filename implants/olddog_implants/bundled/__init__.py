@@ -75,6 +75,6 @@ def _fill(entry: Path, name: str) -> Implant:
 
 
 def _compile(name: str) -> Implant:
-    from ..compiler.compile import compile
+    from ..compiler.compile import compile_source
 
-    return compile(open_source(name))
+    return compile_source(open_source(name))

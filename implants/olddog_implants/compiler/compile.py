@@ -1,18 +1,15 @@
 """The compiler: source to BDDs, in the best variable order, to a diagram, to an implant."""
 
 import logging
-import os
 import time
-from typing import Any
 
 import numpy as np
 from oxidd.util import DDMemoryError
 
-from ..bdd.space import DEFAULT_NODE_LIMIT
+from ..bdd import DEFAULT_NODE_LIMIT
 from ..diagram.diagram import Diagram
 from ..errors import OlddogError
 from ..implant import Implant
-from ..loading import open_source
 from ..schema.fields import check_names
 from .ordering import best_diagram
 from .source import Source
@@ -25,43 +22,21 @@ _NODE_BYTES = 16
 _log = logging.getLogger("olddog.compile")
 
 
-def compile(
-    source: object,
-    *,
-    name: str | None = None,
-    node_limit: int = DEFAULT_NODE_LIMIT,
-    **options: Any,
+def compile_source(
+    source: Source, *, name: str | None = None, node_limit: int = DEFAULT_NODE_LIMIT
 ) -> Implant:
-    """Build an implant from a file, a bundled name, a `Source`, live BDDs or a numpy table.
-
-    `options` go to the source's reader, such as `outputs` for a table with no manifest.
-    """
     check_node_limit(node_limit)
     started = time.monotonic()
-    opened = as_source(source, **options)
-    name = opened.name if name is None else name
+    name = source.name if name is None else name
     check_names([name], "the implant's name")
-    schema = opened.schema
+    schema = source.schema
     _log.info("compiling %s: %d bits to %d", name, schema.input_bits, schema.output_bits)
-    diagram = _build(opened, node_limit)
-    for warning in opened.warnings():
+    diagram = _build(source, node_limit)
+    for warning in source.warnings():
         _log.warning("warning: %s", warning)
     elapsed = time.monotonic() - started
     _log.info("compiled %s to %s nodes in %.1f s", name, f"{diagram.nodes:,}", elapsed)
-    return Implant(name, opened.description, schema, diagram, opened.provenance)
-
-
-def as_source(source: object, **options: Any) -> Source:
-    """The `Source` behind anything that `compile` takes."""
-    if isinstance(source, str | os.PathLike):
-        return open_source(source, **options)
-    if not isinstance(source, Source):
-        from ..sources.bdd_objects import open_live
-
-        return open_live(source, **options)
-    if options:
-        raise OlddogError(f"{source.name} is already read, so {', '.join(options)} cannot apply")
-    return source
+    return Implant(name, source.description, schema, diagram, source.provenance)
 
 
 def check_node_limit(node_limit: int) -> None:

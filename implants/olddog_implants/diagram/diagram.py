@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .batches import BatchReader
-
 TERMINAL = 0
 # A walk yields 33 bits: the word, and above it whether a rule covers the address.
 COVERED = 1 << 32
@@ -50,22 +48,6 @@ class Diagram:
             else:
                 node = self.low.item(node)
         return Reading(result & (COVERED - 1), bool(result & COVERED))
-
-    def read_many(self, addresses: NDArray[np.uint32]) -> NDArray[np.uint64]:
-        """The 33-bit result for each address of a flat array."""
-        results = np.empty(len(addresses), np.uint64)
-        self._batches.read_into(self, addresses, results)
-        return results
-
-    def read_words(self, addresses: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        """The same without the covered bit."""
-        words = np.empty(len(addresses), np.uint32)
-        self._batches.read_into(self, addresses, words)
-        return words
-
-    @cached_property
-    def _batches(self) -> BatchReader:
-        return BatchReader()
 
     @cached_property
     def edges(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:

@@ -16,7 +16,8 @@ from typing import Any
 
 from oxidd.util import BooleanOperator
 
-from ..bdd.space import DEFAULT_NODE_LIMIT, Bdd, Function, Space
+from ..bdd import DEFAULT_NODE_LIMIT
+from ..bdd.space import Bdd, Function, Space
 from ..compiler.source import Source
 from ..errors import OlddogError
 from ..schema.fields import Field, Schema, Vocabulary

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import OlddogError
-from ..sources.tables.read.cell_text import shown, suggestion
 from .encodings import read_text
+from .messages import shown, suggestion
 
 Keys = tuple[str, ...]
 

@@ -27,7 +27,7 @@ def test_calendar_on_every_day():
     calendar = olddog.Implant.load("calendar")
     days = map(datetime.date.fromordinal, range(1, datetime.date.max.toordinal() + 1))
     addresses = np.fromiter((day.year << 9 | day.month << 5 | day.day for day in days), np.uint32)
-    results = calendar.diagram.read_many(addresses)
+    results = calendar.batch_reader.read_many(addresses)
     ordinals = np.arange(1, len(addresses) + 1)
     new_years = np.array([datetime.date(year, 1, 1).toordinal() for year in range(1, 10_000)])
     first_week = np.array([datetime.date.fromordinal(day).isoweekday() for day in range(1, 8)])
@@ -41,7 +41,7 @@ def test_calendar_on_every_day():
 def test_unicode_on_every_code_point():
     unicode = olddog.Implant.load("unicode")
     characters = list(map(chr, range(0x110000)))
-    results = unicode.diagram.read_many(np.arange(len(characters), dtype=np.uint32))
+    results = unicode.batch_reader.read_many(np.arange(len(characters), dtype=np.uint32))
     assert (results >= COVERED).all() and unicode.facts == len(characters)
     properties = {
         "category": unicodedata.category,

@@ -8,6 +8,7 @@ from oxidd.util import DDMemoryError
 
 from olddog_implants.bdd.space import Function, Space
 from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.diagram.batches import BatchReader
 from olddog_implants.diagram.diagram import COVERED
 
 
@@ -39,7 +40,9 @@ def test_the_diagram_is_the_function_reduced_and_canonical(case):
     diagram = diagram_of(order, enumerate(table))
     addresses = np.arange(len(table), dtype=np.uint32)
     assert [diagram.read(a) for a in range(len(table))] == [(w or 0, w is not None) for w in table]
-    assert diagram.read_many(addresses).tolist() == [0 if w is None else w | COVERED for w in table]
+    assert BatchReader(diagram).read_many(addresses).tolist() == [
+        0 if w is None else w | COVERED for w in table
+    ]
     assert diagram.facts == len(table) - table.count(None)
 
     nodes = list(zip(diagram.bit, diagram.low, diagram.high, diagram.toggle, strict=True))[1:]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from olddog import QueryError, compile
 from olddog_implants.diagram import strides, strides_c
+from olddog_implants.diagram.batches import BatchReader
 from olddog_implants.diagram.diagram import COVERED, Diagram
 from olddog_implants.diagram.strides import Strides
 from tests.support import olddog
@@ -62,21 +63,22 @@ def test_strided_tables_answer_as_the_walk_does(path, diagram, count, cached_ent
 
 def test_tables_are_made_only_once_they_pay_and_change_no_answer():
     implant, addresses = deep_implant(3200), random_addresses(60_000)
-    plain = implant.diagram.read_many(addresses)
+    plain = implant.batch_reader.read_many(addresses)
     assert plain[::100].tolist() == walked(implant.diagram, addresses[::100])
-    assert implant.diagram._batches.strides is None
-    assert (implant.diagram.read_many(addresses) == plain).all()
-    assert implant.diagram._batches.strides is not None
+    assert implant.batch_reader.strides is None
+    assert (implant.batch_reader.read_many(addresses) == plain).all()
+    assert implant.batch_reader.strides is not None
     grid = addresses.astype(">i8").reshape(200, 300).T
     assert (implant.lookup(grid).T.ravel() == plain % COVERED).all()
-    assert (pickle.loads(pickle.dumps(implant.diagram)).read_many(addresses) == plain).all()
+    assert (pickle.loads(pickle.dumps(implant)).batch_reader.read_many(addresses) == plain).all()
 
 
 def test_tables_that_would_be_too_large_are_not_made(monkeypatch):
     monkeypatch.setattr(strides, "_MOST_ENTRIES", 1000)
     diagram, addresses = deep_implant(3200).diagram, random_addresses(110_000)
-    assert diagram.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
-    assert diagram._batches.strides is None
+    reader = BatchReader(diagram)
+    assert reader.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
+    assert reader.strides is None
 
 
 @pytest.mark.parametrize(("kind", "address"), [("u1", 128), ("i1", -1), ("u4", 128), ("u8", 2**32)])
@@ -99,8 +101,9 @@ def test_numpy_answers_if_the_kernel_cannot_be_built(fresh_kernel, monkeypatch, 
     monkeypatch.setenv(variable, value)
     assert strides_c.compiled_reader() is None
     diagram, addresses = deep_implant(3200).diagram, random_addresses(110_000)
-    assert diagram.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
-    assert diagram._batches.strides is not None
+    reader = BatchReader(diagram)
+    assert reader.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
+    assert reader.strides is not None
 
 
 @needs_compiler

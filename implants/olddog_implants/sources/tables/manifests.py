@@ -12,9 +12,10 @@ from olddog_implants.compiler.source import Source
 from olddog_implants.schema.fields import Field, Schema, Vocabulary, check_names
 from olddog_implants.schema.notation import WORD_BITS, name_key
 from olddog_implants.schema.scale import MAX_PLACES, Scale
+from olddog_implants.support.messages import shown, suggestion
 from olddog_implants.support.toml import Keys, TomlFile
 
-from .read.cell_text import CellError, composed, shown, suggestion
+from .read.cell_text import CellError, composed
 from .read.numerals import to_steps
 from .read.options import READING_OPTIONS, TableOptions
 from .read.table import Table, find_column, read_grid

@@ -9,8 +9,8 @@ from itertools import product
 
 from olddog.runtime.socket import ImplantLike, Socket
 from olddog_hw.language.microcode import STORED, TOP_BIT, Operand, Stored
-from olddog_implants.compiler.compile import compile
 from olddog_implants.implant import Implant
+from olddog_implants.loading import compile
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import WORD_MAX, dotted
 from olddog_implants.sources.formula.source import Formula

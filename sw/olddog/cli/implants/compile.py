@@ -5,12 +5,11 @@ import logging
 import os
 from pathlib import Path
 
-from olddog_implants.compiler.compile import compile
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.file_format import SUFFIX, implant_to_bytes
 from olddog_implants.implant import Implant
-from olddog_implants.loading import open_source
+from olddog_implants.loading import compile, open_source
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.scale import Scale
 from olddog_implants.schema.terms import spell_terms

@@ -3,16 +3,14 @@
 import argparse
 import json
 from dataclasses import asdict
-from pathlib import Path
 
-from olddog_implants import bundled
 from olddog_implants.audit.describe_fields import schema_changes
 from olddog_implants.audit.diff.diff import Difference, compare
 from olddog_implants.audit.labels import printable
-from olddog_implants.compiler.compile import check_node_limit, compile
+from olddog_implants.compiler.compile import check_node_limit
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.loading import is_compiled, load, open_source
+from olddog_implants.loading import compile, is_ready, load, open_source
 
 from ..options.source import add_node_limit, add_source_options, reopen_source, source_options
 
@@ -65,9 +63,7 @@ def difference_lines(difference: Difference) -> list[str]:
 def _load_both(options: argparse.Namespace) -> tuple[Implant, Implant]:
     """A table with no manifest is read as the other implant's was, and with the options given."""
     names = [options.old, options.new]
-    implants = {
-        name: load(name) for name in names if name in bundled.NAMES or is_compiled(Path(name))
-    }
+    implants = {name: load(name) for name in names if is_ready(name)}
     other = next(iter(implants.values()), None)
     for name in names:
         if name not in implants:

@@ -2,18 +2,16 @@
 
 import argparse
 from contextlib import suppress
-from pathlib import Path
 
-from olddog_implants import bundled
 from olddog_implants.audit.describe_fields import schema_changes
 from olddog_implants.audit.diff.diff import compare
 from olddog_implants.audit.labels import answer_label, printable
 from olddog_implants.audit.verify import Counterexample, find_counterexample
-from olddog_implants.compiler.compile import check_node_limit, compile
+from olddog_implants.compiler.compile import check_node_limit
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.loading import is_compiled, load
+from olddog_implants.loading import compile, is_ready, load
 from olddog_implants.schema.notation import dotted
 from olddog_implants.schema.terms import spell_terms
 
@@ -42,8 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     check_node_limit(options.node_limit)
     name = options.implant
-    ready = name in bundled.NAMES or is_compiled(Path(name))
-    implant = load(name) if ready else load_implant(name, options)
+    implant = load(name) if is_ready(name) else load_implant(name, options)
     source = reopen_source(implant, name, options.source, options)
     lines = _faults(implant, source, options.node_limit)
     status = 1 if lines else 0

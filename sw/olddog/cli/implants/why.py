@@ -7,11 +7,10 @@ from pathlib import Path
 
 from olddog_implants import bundled
 from olddog_implants.batch_queries import answer_queries, parse_query
-from olddog_implants.compiler.compile import compile
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
-from olddog_implants.loading import is_compiled, load, open_source
+from olddog_implants.loading import compile, is_ready, load, open_source
 
 from ..options.source import add_source_options, reopen_source, source_has_changed, source_options
 from .lookup import explain_fault, query_batches
@@ -72,7 +71,7 @@ def _names_a_source(argument: str) -> bool:
 
 def _open(options: argparse.Namespace, source_name: str | None) -> tuple[Implant, Source]:
     name = options.implant
-    if source_name or name in bundled.NAMES or is_compiled(Path(name)):
+    if source_name or is_ready(name):
         implant = load(name)
         return implant, reopen_source(implant, name, source_name, options)
     source = open_source(name, **source_options(options))

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from olddog_implants import bundled
+from olddog_implants.bdd import DEFAULT_NODE_LIMIT
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.loading import load, open_source
+from olddog_implants.loading import compile, is_compiled, load, open_source
 
 if TYPE_CHECKING:
     from olddog_implants.compiler.source import Source
@@ -87,8 +88,6 @@ def _assignment(flag: str, form: str, text: str) -> tuple[str, str]:
 
 def add_node_limit(parser: argparse.ArgumentParser) -> None:
     """`options.node_limit` is then always a number."""
-    from olddog_implants.bdd.space import DEFAULT_NODE_LIMIT
-
     parser.add_argument(
         "--node-limit",
         type=int,
@@ -101,11 +100,7 @@ def add_node_limit(parser: argparse.ArgumentParser) -> None:
 def load_implant(name: str, options: argparse.Namespace) -> Implant:
     """Like `Implant.load`, but a table with no manifest will do, given its options."""
     given = source_options(options)
-    if not given:
-        return load(name)
-    from olddog_implants.compiler.compile import compile
-
-    return compile(name, **given)
+    return compile(name, **given) if given else load(name)
 
 
 def reopen_source(
@@ -139,8 +134,6 @@ def _is_bare_table(name: str) -> bool:
 
 
 def _find_source(implant: Implant, implant_name: str) -> str:
-    from olddog_implants.loading import is_compiled
-
     if not is_compiled(Path(implant_name)):
         return implant_name
     recorded = Path(str(implant.provenance.get("source", ""))).name

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from olddog_implants.bdd.space import Space
 from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
+from olddog_implants.diagram.batches import BatchReader
 from olddog_implants.diagram.diagram import COVERED
 from olddog_implants.sources.tables import open_manifest
 from olddog_implants.sources.tables.manifest_writer import manifest_text
@@ -101,7 +102,8 @@ def test_an_inferred_table_answers_as_written(tmp_path_factory, drawn):
     everywhere = np.arange(1 << declared.schema.input_bits, dtype=np.uint32)
     assert declared.schema == rules.implant.schema
     assert (
-        declared.diagram.read_many(everywhere) == rules.implant.diagram.read_many(everywhere)
+        declared.batch_reader.read_many(everywhere)
+        == rules.implant.batch_reader.read_many(everywhere)
     ).all()
 
     domains = [
@@ -159,7 +161,7 @@ def test_every_address_in_any_variable_order(tmp_path_factory, drawn):
 
     addresses = itertools.product(*(range(1 << bits) for bits in widths.values()))
     winners = [first_match(rows, values) for values in addresses]
-    results = diagram.read_many(np.arange(len(winners), dtype=np.uint32)).tolist()
+    results = BatchReader(diagram).read_many(np.arange(len(winners), dtype=np.uint32)).tolist()
     assert results == [0 if row is None else words[row] | COVERED for row in winners]
     for row in set(winners) - {None}:
         assert f"t.csv:{row + 2}: " in source.explain(winners.index(row))

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import product
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.messages import shown
 
-from ..read.cell_text import CellError, Unreadable, clean, loose_key, shown
+from ..read.cell_text import CellError, Unreadable, clean, loose_key
 from ..read.grid import Grid
 from ..read.numerals import Span
 from ..read.options import TableOptions

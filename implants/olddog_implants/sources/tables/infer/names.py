@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary, check_names
 from olddog_implants.schema.notation import WORD_BITS, name_key
+from olddog_implants.support.messages import shown
 
-from ..read.cell_text import CellError, loose_key, shown, split_cell
+from ..read.cell_text import CellError, loose_key, split_cell
 from ..read.table import Column
 from ..rules.cells import alternatives, plain_name
 

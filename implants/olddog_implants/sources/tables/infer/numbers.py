@@ -8,8 +8,9 @@ from decimal import Decimal
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import WORD_BITS, WORD_MAX
 from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
+from olddog_implants.support.messages import shown
 
-from ..read.cell_text import loose_key, shown
+from ..read.cell_text import loose_key
 from ..read.numerals import Span, places_of
 from ..read.table import Column
 

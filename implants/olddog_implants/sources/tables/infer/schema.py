@@ -9,8 +9,9 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema, check_names
 from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, name_key
+from olddog_implants.support.messages import shown, suggestion
 
-from ..read.cell_text import CellError, composed, loose_key, shown, split_cell, suggestion
+from ..read.cell_text import CellError, composed, loose_key, split_cell
 from ..read.options import TableOptions
 from ..read.table import Column, read_grid
 from ..source import TableSource

@@ -5,8 +5,9 @@ import re
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Schema
 from olddog_implants.schema.notation import name_key
+from olddog_implants.support.messages import shown
 
-from ..read.cell_text import ANYTHING, loose_key, shown
+from ..read.cell_text import ANYTHING, loose_key
 from ..read.table import Column
 from .numbers import lists_values
 

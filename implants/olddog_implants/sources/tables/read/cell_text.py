@@ -2,8 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from difflib import get_close_matches
 
 from olddog_implants.schema.notation import name_key
 
@@ -11,7 +9,6 @@ ANYTHING = ("", "*")
 
 _GAPS = re.compile("[ \t\n\r\xa0]+")
 _INVISIBLE = "\u200b\u200e\u200f\ufeff "
-_LONGEST_SHOWN = 60
 
 
 class CellError(Exception):
@@ -53,13 +50,3 @@ def split_cell(text: str, separator: str) -> list[str]:
         return [text]
     pieces = re.split(rf"(?<!\\){re.escape(separator)}", text)
     return [piece.replace("\\" + separator, separator).strip() for piece in pieces]
-
-
-def shown(text: str) -> str:
-    """Quoted for a one-line message."""
-    return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…")
-
-
-def suggestion(wrong: str, known: Iterable[str]) -> str:
-    close = get_close_matches(wrong[:_LONGEST_SHOWN], list(known), n=1)
-    return f" (did you mean {shown(close[0])}?)" if close else ""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.messages import shown
 
-from .cell_text import clean, loose_key, shown
+from .cell_text import clean, loose_key
 from .options import TableOptions
 
 HEADER_SEARCH_LINES = 200

@@ -14,8 +14,9 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import name_key
 from olddog_implants.support.encodings import WINDOWS_1252, decode_text, text_encoding
 from olddog_implants.support.files import read_file
+from olddog_implants.support.messages import shown, suggestion
 
-from .cell_text import ANYTHING, Unreadable, clean, loose_key, shown, suggestion
+from .cell_text import ANYTHING, Unreadable, clean, loose_key
 from .csv import read_delimited
 from .grid import Grid, Row
 from .numerals import Numerals

@@ -10,8 +10,9 @@ from decimal import Decimal
 from typing import Any
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.messages import shown
 
-from .cell_text import Unreadable, loose_key, shown
+from .cell_text import Unreadable, loose_key
 from .grid import Grid, Row, find_header, head_lines, is_header
 from .options import TableOptions
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.scale import Scale
+from olddog_implants.support.messages import shown, suggestion
 
-from ..read.cell_text import ANYTHING, CellError, loose_key, shown, split_cell, suggestion
+from ..read.cell_text import ANYTHING, CellError, loose_key, split_cell
 from ..read.numerals import Span, Value, to_steps
 from ..read.table import Column
 
