@@ -1,19 +1,16 @@
 """A design as a bitstream that meets timing, made once for each content."""
 
-import hashlib
 import io
 import json
 import logging
-import shutil
 import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from olddog_implants.support.files import cache_folder, write_atomically
+from olddog_implants.support.cache import cache_entry, cached, work_folder
+from olddog_implants.support.files import write_atomically
 
 from ..boards import Board
 from .flows import NETLIST, Flow, flow_for
@@ -37,28 +34,33 @@ class Routed:
     figures: dict[str, Any]
 
 
-def route(board: Board, system: Any) -> Routed:
+def sources_of(board: Board, system: Any) -> tuple[Flow, dict[str, bytes]]:
+    """The board's tools, and the files that they start from."""
     platform = board.platform()
     flow = flow_for(board, platform)
     # Source locations would put the paths of this installation into the hash.
     plan = platform.prepare(Top(board, system), "top", emit_src=False)
-    sources = {name: plan.files[name].encode() for name in ("top.il", flow.constraints)}
-    tools = sorted({step.version for step in (flow.synthesise, flow.place_and_route, flow.pack)})
-    digest = hashlib.sha256(repr((sources, flow, tools, board.clock_hz, SEEDS)).encode())
+    return flow, {name: plan.files[name].encode() for name in ("top.il", flow.constraints)}
 
-    entry = cache_folder("bitstreams") / f"{board.name}-{digest.hexdigest()[:20]}.zip"
-    with FileLock(entry.with_suffix(".lock")):
-        if files := _unzip(entry):
+
+def route(board: Board, system: Any) -> Routed:
+    flow, sources = sources_of(board, system)
+    tools = sorted({step.version for step in (flow.synthesise, flow.place_and_route, flow.pack)})
+    key = sources, flow, tools, board.clock_hz, SEEDS
+    entry = cache_entry("bitstreams", board.name, key, ".zip")
+
+    def read(path: Path) -> dict[str, bytes] | None:
+        if files := _unzip(path):
             _log.info("Using the cached bitstream for %s", board.name)
-        else:
-            # After a failure this stays, for its logs.
-            folder = entry.with_suffix("")
-            folder.mkdir(exist_ok=True)
-            for name, content in sources.items():
-                write_atomically(folder / name, content)
+        return files
+
+    def make() -> dict[str, bytes]:
+        with work_folder(entry, sources) as folder:
             files = _run(board, flow, folder)
             write_atomically(entry, _zip(files))
-            shutil.rmtree(folder, ignore_errors=True)
+        return files
+
+    files = cached(entry, read, make)
     figures = json.loads(files.pop("figures.json"))
     return Routed(flow.bitstream, files, {**figures, "tools": tools})
 

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.cache import digest
 from olddog_implants.support.files import read_file
 
 from ..boards import Board, find_board
-from .report import REPORT, sha256
+from .report import REPORT
 
 _STANDARD_ERROR = 2
 
@@ -45,7 +46,7 @@ class Build:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise OlddogError(f"{path} is not the report of a build for a board") from None
         for file, expected in hashes.items():
-            if sha256(read_file(file)) != expected:
+            if digest(read_file(file)) != expected:
                 raise OlddogError(f"{file} has changed since {REPORT} was written; build again")
         # Absolute, so that no name passes for an option.
         whole = folder.absolute()

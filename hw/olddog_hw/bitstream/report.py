@@ -1,12 +1,12 @@
 """The folder that a build fills, and `report.json`, which says what is in it."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import dotted
+from olddog_implants.support.cache import digest
 from olddog_implants.support.files import write_atomically
 
 from ..language.mounts import Mounts
@@ -19,10 +19,6 @@ def make_folder(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OlddogError(f"cannot create the folder {folder}: {error.strerror}") from error
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def describe(mounts: Mounts) -> list[dict[str, Any]]:
@@ -41,6 +37,6 @@ def write_outputs(folder: Path, files: dict[str, bytes], report: dict[str, Any])
     make_folder(folder)
     for name, content in files.items():
         write_atomically(folder / name, content)
-    report = {**report, "sha256": {name: sha256(content) for name, content in files.items()}}
+    report = {**report, "sha256": {name: digest(content) for name, content in files.items()}}
     write_atomically(folder / REPORT, f"{json.dumps(report, indent=2)}\n".encode())
     return report

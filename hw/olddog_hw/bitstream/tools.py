@@ -11,8 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from olddog_implants.errors import OlddogError
-
-FPGA_EXTRA = 'run pip install ".[fpga]" in a clone of olddog'
+from olddog_implants.support.extras import install_advice
 
 _log = logging.getLogger("olddog.build")
 
@@ -72,7 +71,7 @@ class Command:
     def _entry_point(self) -> metadata.EntryPoint:
         for entry in metadata.entry_points(group="console_scripts", name=self.program):
             return entry
-        raise OlddogError(f"{self.program} is not installed; {FPGA_EXTRA}")
+        raise OlddogError(f"{self.program} is not installed; {install_advice('fpga')}")
 
 
 def _watch(process: "subprocess.Popen[bytes]", log: Path) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
-Bdd = BCDDFunction
-
 from . import DEFAULT_NODE_LIMIT
+
+Bdd = BCDDFunction
 
 
 class Space:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from ..errors import OlddogError
 from ..file_format import SUFFIX, implant_from_bytes
 from ..implant import Implant
-from ..support.cache import digest, tree_digest
-from ..support.files import cache_folder, read_file
+from ..support.cache import cache_entry, cached, tree_digest
+from ..support.files import read_file
 
 if TYPE_CHECKING:
     from ..compiler.source import Source
@@ -34,17 +34,17 @@ def open_source(name: str) -> "Source":
 def load(name: str) -> Implant:
     """A cache that cannot be used costs time, but never the answer."""
     try:
-        entry = cache_folder("implants") / f"{name}-{_content_hash(name)}{SUFFIX}"
+        entry = cache_entry("implants", name, _content_hash(name), SUFFIX)
     except OlddogError as error:
         _log.warning("warning: %s", error)
         return _compile(name)
-    return _read(entry) or _fill(entry, name)
+    return cached(entry, _read, lambda: _fill(entry, name))
 
 
 def _content_hash(name: str) -> str:
     """Of everything that decides the implant's bytes: its data, and the compiler itself."""
     version = unicodedata.unidata_version if name == "unicode" else ""
-    return digest(version.encode() + tree_digest(_HERE.parent))[:24].decode()
+    return version + tree_digest(_HERE.parent)
 
 
 def _read(entry: Path) -> Implant | None:
@@ -55,23 +55,12 @@ def _read(entry: Path) -> Implant | None:
 
 
 def _fill(entry: Path, name: str) -> Implant:
-    from filelock import FileLock
-
-    # The write is atomic anyway. The lock only saves a second process from doing the same work.
-    lock = FileLock(entry.with_suffix(".lock"))
-    with suppress(OSError):
-        lock.acquire()
+    implant = _compile(name)
     try:
-        if cached := _read(entry):
-            return cached
-        implant = _compile(name)
-        try:
-            implant.save(entry)
-        except OlddogError as error:
-            _log.warning("warning: %s", error)
-        return implant
-    finally:
-        lock.release()
+        implant.save(entry)
+    except OlddogError as error:
+        _log.warning("warning: %s", error)
+    return implant
 
 
 def _compile(name: str) -> Implant:

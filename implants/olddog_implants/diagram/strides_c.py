@@ -18,8 +18,7 @@ from numpy.ctypeslib import ndpointer
 from numpy.typing import NDArray
 
 from ..errors import OlddogError
-from ..support.cache import build_once, digest
-from ..support.files import cache_folder
+from ..support.cache import cache_entry, cached_library
 from .strides import Strides
 
 Reader = Callable[[Strides, NDArray[np.uint32], NDArray[Any]], None]
@@ -34,11 +33,9 @@ _log = logging.getLogger("olddog.lookup")
 @cache
 def compiled_reader() -> Reader | None:
     """Works as `Strides.read_into` does. None if it cannot be built, which costs only speed."""
-    setting = repr((_FLAGS, platform.system(), platform.machine())).encode()
     try:
-        name = digest(_SOURCE.read_bytes() + setting)[:20].decode()
-        library = cache_folder("kernels") / f"strides-{name}.so"
-        build_once(library, _build)
+        key = _SOURCE.read_bytes(), _FLAGS, platform.system(), platform.machine()
+        library = cached_library(cache_entry("kernels", "strides", key, ".so"), _build)
         function = ctypes.CDLL(str(library)).read_into
     except (OlddogError, OSError, ValueError, subprocess.SubprocessError) as error:
         _log.debug("lookups will use numpy alone: %s", error)

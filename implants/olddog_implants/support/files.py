@@ -1,27 +1,9 @@
-"""The user's cache folder, and writes that never leave half a file."""
+"""Reads that fail with a clear error, and writes that never leave half a file."""
 
 import os
 from pathlib import Path
 
 from ..errors import OlddogError
-
-
-def cache_folder(kind: str) -> Path:
-    """The cache's subfolder for one kind of thing, created if need be."""
-    root = os.environ.get("OLDDOG_CACHE")
-    if not root:
-        import platformdirs
-
-        root = platformdirs.user_cache_dir("olddog")
-    folder = Path(root).absolute() / kind
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OlddogError(
-            f"cannot create the cache folder {folder}: {error.strerror}; "
-            "set OLDDOG_CACHE to a folder that you can write"
-        ) from error
-    return folder
 
 
 def read_file(path: Path) -> bytes:

@@ -12,11 +12,15 @@ from pathlib import Path
 from typing import Any
 
 import olddog_hw
-from olddog_implants.support.cache import build_once, digest, tree_digest
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import (
+    cache_entry,
+    cached_library,
+    digest,
+    tree_digest,
+)
+from olddog_implants.support.extras import install_advice
 
 from ..device import DeviceError
-from .conda_forge import RTL_EXTRA
 from .tools import find_compiler, find_verilator, output_of
 
 _log = logging.getLogger("olddog.verilator")
@@ -36,8 +40,8 @@ class Design:
 
 def load_library(design: Design, signatures: Mapping[str, tuple[Any, list[Any]]]) -> ctypes.CDLL:
     """`signatures` gives each function's result type and argument types."""
-    path = cache_folder("verilator") / f"{design.name}-{_content_hash(design)}.so"
-    build_once(path, lambda: _build(design))
+    entry = cache_entry("verilator", design.name, _content_hash(design), ".so")
+    path = cached_library(entry, lambda: _build(design))
     try:
         library = ctypes.CDLL(str(path))
     except OSError as error:
@@ -53,11 +57,11 @@ def _content_hash(design: Design) -> str:
     try:
         amaranth = metadata.version("amaranth")
     except metadata.PackageNotFoundError:
-        raise DeviceError(f"simulating the RTL needs Amaranth; {RTL_EXTRA}") from None
+        raise DeviceError(f"simulating the RTL needs Amaranth; {install_advice('rtl')}") from None
     setting = (design.trace, amaranth, platform.system(), platform.machine())
-    digests = [digest(source.read_bytes()) for source in (*design.sources, Path(__file__))]
-    digests.append(tree_digest(Path(olddog_hw.__file__).parent))
-    return digest(b"".join([repr(setting).encode(), design.parameters, *digests]))[:20].decode()
+    sources = [source.read_bytes() for source in (*design.sources, Path(__file__))]
+    hardware = tree_digest(Path(olddog_hw.__file__).parent)
+    return digest(repr((setting, design.parameters, sources, hardware)).encode())
 
 
 def _build(design: Design) -> bytes:

@@ -4,13 +4,10 @@ import asyncio
 import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import cache_folder
+from olddog_implants.support.extras import install_advice
 
 from ..device import DeviceError
-
-RTL_EXTRA = 'install the rtl extra: pip install ".[rtl]" in a clone of olddog'
 
 _COMPLETE = ".complete"
 
@@ -21,11 +18,6 @@ def prefix_of(tool: str) -> Path:
 
 def is_installed(tool: str) -> bool:
     return (prefix_of(tool) / _COMPLETE).exists()
-
-
-def installing(tool: str) -> FileLock:
-    """Held from the look for a tool to the end of its installation."""
-    return FileLock(cache_folder("tools") / f"{tool}.lock")
 
 
 def install(tool: str, versions: str) -> None:
@@ -39,7 +31,7 @@ async def _install(tool: str, versions: str) -> None:
     try:
         import rattler
     except ImportError:
-        raise DeviceError(f"py-rattler is missing; {RTL_EXTRA}") from None
+        raise DeviceError(f"py-rattler is missing; {install_advice('rtl')}") from None
     packages = cache_folder("packages")
     try:
         records = await rattler.solve(

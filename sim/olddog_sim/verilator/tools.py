@@ -6,8 +6,11 @@ import re
 import shlex
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from olddog_implants.support.cache import cached
 
 from ..device import DeviceError
 from . import conda_forge
@@ -87,10 +90,15 @@ def find_compiler() -> list[str]:
 
 def install_verilator() -> Verilator:
     """Put conda-forge's build in the cache, unless a good one is at hand."""
-    with conda_forge.installing("verilator"):
-        try:
+
+    def at_hand(_: Path) -> Verilator | None:
+        with suppress(DeviceError):
             return find_verilator()
-        except DeviceError:
-            _log.info("Installing Verilator from conda-forge into %s (1.2 GB)", _own_prefix())
+        return None
+
+    def install() -> Verilator:
+        _log.info("Installing Verilator from conda-forge into %s (1.2 GB)", _own_prefix())
         conda_forge.install("verilator", f">={OLDEST_VERILATOR}")
-    return find_verilator()
+        return find_verilator()
+
+    return cached(_own_prefix(), at_hand, install)

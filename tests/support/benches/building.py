@@ -18,7 +18,7 @@ from cocotb_tools import config
 from filelock import FileLock
 
 from olddog_hw.rtl.verilog import to_verilog
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import cache_folder
 from olddog_sim.verilator.tools import find_compiler, find_verilator, output_of
 
 TOP = "bench"

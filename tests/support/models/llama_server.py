@@ -9,12 +9,13 @@ from contextlib import contextmanager
 
 import gguf
 import numpy as np
+from filelock import FileLock
 from safetensors import safe_open
 
 from olddog.llm.checkpoint.files import open_on_hub
 from olddog.llm.local.llama_config import read_config
 from olddog.llm.local.weights import Weights
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import cache_folder
 from olddog_sim.verilator import conda_forge
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -74,13 +75,14 @@ def _add_tokenizer(writer, checkpoint):
 
 def _program_and_model():
     model = cache_folder("gguf") / "SmolLM2-135M-Instruct-Q8_0.gguf"
-    with conda_forge.installing("llama.cpp"):
+    prefix = conda_forge.prefix_of("llama.cpp")
+    with FileLock(f"{prefix}.lock"):
         if not conda_forge.is_installed("llama.cpp"):
             conda_forge.install("llama.cpp", ">=6000 cpu_*")
         if not model.exists():
             _write_gguf(model.with_suffix(".draft"))
             model.with_suffix(".draft").replace(model)
-    return conda_forge.prefix_of("llama.cpp") / "bin" / "llama-server", model
+    return prefix / "bin" / "llama-server", model
 
 
 @contextmanager

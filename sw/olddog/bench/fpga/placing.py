@@ -1,8 +1,6 @@
 """Verilog through the tools and settings of `olddog build`, placed once for each content."""
 
-import hashlib
 import json
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -11,13 +9,12 @@ from pathlib import Path
 from amaranth import ClockSignal, Instance, Module, ResetSignal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
-from filelock import FileLock
 
-from olddog_hw.bitstream.flows import Flow, flow_for
-from olddog_hw.bitstream.place_and_route import place_once
-from olddog_hw.bitstream.top import Top
+from olddog_hw.bitstream.flows import Flow
+from olddog_hw.bitstream.place_and_route import place_once, sources_of
 from olddog_hw.boards import Board
-from olddog_implants.support.files import cache_folder, write_atomically
+from olddog_implants.support.cache import cache_entry, cached, work_folder
+from olddog_implants.support.files import write_atomically
 
 _FLASH = {"select": Out(1), "clock": Out(1), "o": Out(4), "oe": Out(4), "i": In(4)}
 
@@ -53,29 +50,28 @@ class _Measured(wiring.Component):
 def place(board: Board, verilog: str, harness: str, macros: Mapping[str, object]) -> Placed:
     """`harness` names a file of this package, whose module `measured(clk, rst, rx, tx)` wraps the
     design. The design need not meet the board's clock."""
-    platform = board.platform()
-    flow = flow_for(board, platform)
-    plan = platform.prepare(Top(board, _Measured()), "top", emit_src=False)
-    sources = {name: plan.files[name] for name in ("top.il", flow.constraints)}
+    flow, sources = sources_of(board, _Measured())
     defines = "".join(f"`define {name} {value}\n" for name, value in macros.items())
-    sources["measured.v"] = verilog + defines + Path(__file__).with_name(harness).read_text("utf-8")
+    sources["measured.v"] = (verilog + defines).encode() + Path(__file__).with_name(
+        harness
+    ).read_bytes()
     tools = flow.synthesise.version, flow.place_and_route.version
-    digest = hashlib.sha256(repr((sources, flow, tools, board.clock_hz)).encode()).hexdigest()
+    entry = cache_entry("placements", board.name, (sources, flow, tools, board.clock_hz), ".json")
 
-    entry = cache_folder("placements") / f"{board.name}-{digest[:20]}.json"
-    with FileLock(entry.with_suffix(".lock")):
-        with suppress(OSError, ValueError, TypeError):
-            return Placed(**json.loads(entry.read_bytes()))
-        # After a failure this stays, for its logs.
-        folder = entry.with_suffix("")
-        folder.mkdir(exist_ok=True)
-        for name, text in sources.items():
-            write_atomically(folder / name, text.encode())
-        placed = _run(board, flow, folder)
-        write_atomically(entry, json.dumps(asdict(placed)).encode())
-        (folder / "routing.log").replace(entry.with_suffix(".log"))
-        shutil.rmtree(folder, ignore_errors=True)
-    return placed
+    def make() -> Placed:
+        with work_folder(entry, sources) as folder:
+            placed = _run(board, flow, folder)
+            write_atomically(entry, json.dumps(asdict(placed)).encode())
+            (folder / "routing.log").replace(entry.with_suffix(".log"))
+        return placed
+
+    return cached(entry, _read, make)
+
+
+def _read(entry: Path) -> Placed | None:
+    with suppress(OSError, ValueError, TypeError):
+        return Placed(**json.loads(entry.read_bytes()))
+    return None
 
 
 def _run(board: Board, flow: Flow, folder: Path) -> Placed:

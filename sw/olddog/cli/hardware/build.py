@@ -2,15 +2,13 @@
 
 import argparse
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
-from olddog_hw.bitstream.tools import FPGA_EXTRA, BuildFailed
+from olddog_hw.bitstream.tools import BuildFailed
 from olddog_hw.boards import BOARDS, find_board
-from olddog_implants.errors import OlddogError
-from olddog_sim.verilator.conda_forge import RTL_EXTRA
+from olddog_implants.support.extras import require
 
-from ..options.socket import load_mounts
+from ..options.socket import add_implant_options, load_mounts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,15 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="the folder to write (default: build)",
     )
-    parser.add_argument(
-        "-i",
-        "--implant",
-        action="append",
-        default=[],
-        metavar="IMPLANT[@BASE]",
-        help="start with this implant mounted; repeatable",
-    )
-    parser.add_argument("--ascii", action="store_true", help="start in the ASCII notation")
+    add_implant_options(parser, limit=False)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -49,8 +39,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _build_for_board(options: argparse.Namespace) -> str:
     board = find_board(options.board)
-    if not (find_spec("amaranth") and find_spec("amaranth_boards")):
-        raise OlddogError(f"a build needs the fpga extra; {FPGA_EXTRA}")
+    require("a build", "fpga", ["amaranth", "amaranth_boards"])
     from olddog_hw.bitstream.build import build
 
     report = build(board, load_mounts(options), options.output, ascii=options.ascii)
@@ -63,8 +52,7 @@ def _build_for_board(options: argparse.Namespace) -> str:
 
 
 def _export_core(options: argparse.Namespace) -> str:
-    if not find_spec("amaranth"):
-        raise OlddogError(f"the core's Verilog needs Amaranth; {RTL_EXTRA}")
+    require("the core's Verilog", "rtl", ["amaranth"])
     from olddog_hw.bitstream.core_export import export_core
 
     report = export_core(load_mounts(options), options.output, ascii=options.ascii)

@@ -8,7 +8,8 @@ from functools import partial
 from importlib import metadata
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import cache_folder
+from olddog_implants.support.extras import install_advice
 from olddog_sim.verilator.tools import find_compiler, find_verilator, install_verilator
 
 # Each extra, and the packages whose versions matter most when something goes wrong.
@@ -68,5 +69,4 @@ def _versions(extra: str) -> str:
     try:
         return ", ".join(f"{package} {metadata.version(package)}" for package in _EXTRAS[extra])
     except metadata.PackageNotFoundError as error:
-        advice = f'run pip install ".[{extra}]" in a clone of olddog'
-        raise OlddogError(f"{error.name} is not installed; {advice}") from None
+        raise OlddogError(f"{error.name} is not installed; {install_advice(extra)}") from None

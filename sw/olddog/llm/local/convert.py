@@ -1,15 +1,12 @@
 """Turns a checkpoint into a folder that onnxruntime can run, once, in the user's cache."""
 
-import hashlib
 import logging
 import re
 import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
 from olddog_implants.errors import OlddogError
-from olddog_implants.support.files import cache_folder
+from olddog_implants.support.cache import cache_entry, cached
 
 from ..checkpoint.chat_template import ChatTemplate
 from ..checkpoint.files import Checkpoint, open_on_hub
@@ -38,31 +35,31 @@ def converted_folder(name: str) -> Path:
     if not name or source.is_file():
         raise OlddogError(f"{name!r} is not a model: give a Hugging Face name or a folder")
     try:
-        folder = cache_folder("models") / _cache_key(name, source)
-        if not folder.is_dir():
-            with FileLock(f"{folder}.lock"):
-                if not folder.is_dir():
-                    local = source.is_dir()
-                    _convert(Checkpoint(name, source) if local else open_on_hub(name), folder)
+        folder = _entry(name, source)
+        return cached(folder, _converted, lambda: _convert(name, source, folder))
     except OSError as error:
         raise OlddogError(f"cannot convert {name}: {error}") from error
-    return folder
 
 
-def _cache_key(name: str, source: Path) -> str:
+def _converted(folder: Path) -> Path | None:
+    return folder if folder.is_dir() else None
+
+
+def _entry(name: str, source: Path) -> Path:
     identity: object = name
     if source.is_dir():
         source = source.resolve()
         files = [(path.name, path.stat()) for path in sorted(source.iterdir()) if path.is_file()]
         identity = source.parts, [(file, stat.st_size, stat.st_mtime_ns) for file, stat in files]
-    digest = hashlib.sha256(ascii((_FORMAT, identity)).encode()).hexdigest()
-    return f"{re.sub(r'[^A-Za-z0-9.-]', '_', source.name)[:60]}-{digest[:16]}"
+    label = re.sub(r"[^A-Za-z0-9.-]", "_", source.name)[:60]
+    return cache_entry("models", label, (_FORMAT, identity), digits=16)
 
 
-def _convert(checkpoint: Checkpoint, folder: Path) -> None:
+def _convert(name: str, source: Path, folder: Path) -> Path:
     from .llama_to_onnx import write_graph
     from .weights import Weights
 
+    checkpoint = Checkpoint(name, source) if source.is_dir() else open_on_hub(name)
     # Whatever can be refused is refused here, before the weights are downloaded.
     config = read_config(checkpoint)
     Tokenizer(checkpoint, config.vocabulary)
@@ -78,6 +75,6 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
         for file in _KEPT_FILES:
             if path := checkpoint.find(file):
                 shutil.copyfile(path, draft / file)
-        draft.rename(folder)
+        return draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

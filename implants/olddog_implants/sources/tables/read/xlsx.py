@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.extras import require
 from olddog_implants.support.messages import shown
 
 from .cell_text import Unreadable, loose_key
@@ -32,12 +33,7 @@ _MERGED_ACROSS = Unreadable("is merged with the cell to its left; unmerge them a
 
 
 def read_workbook(name: str, data: bytes, wanted: Sequence[str], options: TableOptions) -> Grid:
-    try:
-        import openpyxl  # noqa: F401
-    except ImportError:
-        raise OlddogError(
-            f'{name}: reading xlsx needs the xlsx extra: pip install ".[xlsx]" in a clone of olddog'
-        ) from None
+    require(f"{name}: reading xlsx", "xlsx", ["openpyxl"])
     try:
         with warnings.catch_warnings():
             # They are about features that would be lost on saving, and nothing is saved.
