@@ -9,12 +9,11 @@ from ..images.core import Image
 from ..isa import NODE_BITS, ROW_BYTES
 from ..language.mounts import Mounts
 from ..memory.memory_map import IDENTITY
+from ..memory.node_format import NodeFormat
 from ..memory.records import Identity
 from ..rtl.core.core import Core
 from ..rtl.verilog import to_verilog
 from .report import describe, make_folder, write_outputs
-
-_TOGGLE_BITS, _BIT_BITS = 33, 5
 
 
 def export_core(mounts: Mounts, folder: Path, *, ascii: bool = False) -> dict[str, Any]:
@@ -24,10 +23,7 @@ def export_core(mounts: Mounts, folder: Path, *, ascii: bool = False) -> dict[st
     content = bytearray(image.rows)
     content[IDENTITY + Identity.ASCII] = ascii
     rows = [content[at : at + ROW_BYTES][::-1].hex() for at in range(0, len(content), ROW_BYTES)]
-    nodes = [
-        f"{((high << NODE_BITS | low) << _BIT_BITS | bit) << _TOGGLE_BITS | toggle:023x}"
-        for toggle, bit, low, high in image.nodes.tolist()
-    ]
+    nodes = [f"{NodeFormat(NODE_BITS).pack(*node):023x}" for node in image.nodes.tolist()]
     sizes = {"rows": len(rows), "nodes": len(nodes)}
     socket = resources.files(__package__).joinpath("olddog_socket.v").read_text(encoding="utf-8")
     texts = {

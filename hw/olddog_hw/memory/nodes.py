@@ -9,6 +9,7 @@ from olddog_implants.diagram.diagram import TERMINAL
 
 from ..language.mounts import Mount
 from .memory_map import LONG_NODE_BYTES, LONG_POINTER_BITS, SHORT_POINTER_BITS
+from .node_format import NodeFormat
 
 NODE = np.dtype([("toggle", "<u8"), ("bit", "<u4"), ("low", "<u4"), ("high", "<u4")], align=True)
 
@@ -30,21 +31,20 @@ def number_nodes(mounts: Iterable[Mount], first: int) -> tuple[dict[Mount, int],
     return first_nodes, nodes
 
 
-def _low_bits(nodes: NDArray[np.void], pointer_bits: int) -> NDArray[np.uint64]:
-    """The first 64 bits of `rtl.ports.node_layout`."""
-    bit, low, high = (nodes[name].astype(np.uint64) for name in ("bit", "low", "high"))
-    packed: NDArray[np.uint64] = nodes["toggle"] | bit << 33 | low << 38 | high << 38 + pointer_bits
+def _low_bits(nodes: NDArray[np.void], form: NodeFormat) -> NDArray[np.uint64]:
+    packed: NDArray[np.uint64] = form.pack(*(nodes[name].astype(np.uint64) for name in form.widths))
     return packed
 
 
 def short_nodes(nodes: NDArray[np.void]) -> bytes:
     """A row each, the first node last."""
-    return _low_bits(nodes, SHORT_POINTER_BITS)[::-1].astype("<u8").tobytes()
+    return _low_bits(nodes, NodeFormat(SHORT_POINTER_BITS))[::-1].astype("<u8").tobytes()
 
 
 def long_nodes(nodes: NDArray[np.void]) -> bytes:
     packed = np.zeros(len(nodes), [("top", ">u2"), ("rest", ">u8")])
     assert packed.itemsize == LONG_NODE_BYTES
-    packed["top"] = nodes["high"] >> 64 - 38 - LONG_POINTER_BITS
-    packed["rest"] = _low_bits(nodes, LONG_POINTER_BITS)
+    form = NodeFormat(LONG_POINTER_BITS)
+    packed["top"] = nodes["high"] >> 64 - form.high_at
+    packed["rest"] = _low_bits(nodes, form)
     return packed.tobytes()

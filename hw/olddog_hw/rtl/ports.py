@@ -4,12 +4,13 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..isa import ADDRESS_BITS, NODE_BITS, ROW_BYTES
+from ..memory.node_format import NodeFormat
 
 SYMBOLS = stream.Signature(9)
 
 
 def node_layout(pointer_bits: int) -> data.StructLayout:
-    return data.StructLayout({"toggle": 33, "bit": 5, "low": pointer_bits, "high": pointer_bits})
+    return data.StructLayout(NodeFormat(pointer_bits).widths)
 
 
 # On both ports, the answer to a request comes on the next clock on which the memory does not

@@ -21,7 +21,7 @@ struct Node {
 
 // `olddog_hw.isa`
 constexpr uint16_t CONTROL = 0x100;
-constexpr int NODE_BITS = 26;
+constexpr int TOGGLE_BITS = 33, INDEX_BITS = 5, NODE_BITS = 26;
 
 enum Status { RUNNING, DONE, OUT_OF_BOUNDS };
 
@@ -91,9 +91,9 @@ struct Bench {
         row = (row & ~mask) | (core.memory_rows_write_data & mask);
     }
 
-    // `olddog_hw.rtl.ports.node_layout`
+    // `olddog_hw.memory.node_format.NodeFormat`
     void show(const Node& node) {
-        static_assert(33 + 5 + NODE_BITS == 64, "the high pointer is the third word");
+        static_assert(TOGGLE_BITS + INDEX_BITS + NODE_BITS == 64, "the high pointer is the third word");
         core.memory_nodes_data[0] = uint32_t(node.toggle);
         core.memory_nodes_data[1] = uint32_t(node.toggle >> 32) | node.bit << 1 | node.low << 6;
         core.memory_nodes_data[2] = node.high;

@@ -5,6 +5,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from olddog_hw.isa import NODE_BITS
+from olddog_hw.memory.node_format import NodeFormat
 
 from ..ports import NODES
 
@@ -26,9 +27,9 @@ class Walker(wiring.Component):
 
     busy: Out(1)
     done: Out(1)
-    toggles: Out(33)
+    toggles: Out(NodeFormat.TOGGLE_BITS)
     node: Out(NODE_BITS)
-    bit: Out(5)
+    bit: Out(NodeFormat.INDEX_BITS)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
