@@ -1,1 +1,1 @@
-"""The socket processor: instruction set, microprogram and RTL."""
+"""The socket processor: instruction set, firmware and RTL."""

@@ -1,4 +1,4 @@
-"""The processor's own instructions, which run both the microprogram and the model's programs.
+"""The processor's own instructions, which run both the firmware and the model's programs.
 
 One is 64 bits. `a` names a register, `b` a register or a 32-bit constant, and `d` the
 register to write or the row to branch to.

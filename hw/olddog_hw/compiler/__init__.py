@@ -1,1 +1,1 @@
-"""Turns the microprogram, written in a small subset of Python, into native instructions."""
+"""Turns the firmware, written in a small subset of Python, into native instructions."""

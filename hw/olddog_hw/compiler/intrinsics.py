@@ -1,4 +1,4 @@
-"""What the microprogram is written with. None of it runs on the host.
+"""What the firmware is written with. None of it runs on the host.
 
 A routine is a plain function. Every value is an unsigned 32-bit word, and a string stands for the
 address of its text. It may use assignment, `if`, `while`, `for … in range`, comparisons, `in`
@@ -41,7 +41,7 @@ class Conversation(State):
 
 
 class Scratch(State):
-    """Registers that the assembler, and the code made from the model's program, rely on."""
+    """Registers that the compiler, and the code made from the model's program, rely on."""
 
     zero: int
     sink: int
@@ -77,7 +77,7 @@ byte, word = Memory(), Memory()
 
 
 class Places(Protocol):
-    """Where the assembler has put things."""
+    """Where the compiler has put things."""
 
     def register(self, state: type[State], name: str) -> int: ...
 

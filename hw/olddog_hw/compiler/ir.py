@@ -7,8 +7,8 @@ from ..isa import Op
 from .intrinsics import Scratch, State
 
 
-class AssemblyError(Exception):
-    """The microprogram is outside the subset, or does not fit."""
+class CompileError(Exception):
+    """The firmware is outside the subset, or does not fit."""
 
 
 class Label:

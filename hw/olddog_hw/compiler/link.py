@@ -8,14 +8,14 @@ from ..language.syntax import REGISTERS
 from ..memory.heap import Heap
 from . import intrinsics
 from .intrinsics import Conversation, Late, ModelRegisters, State
-from .ir import ZERO, AssemblyError, Global, Label, Line, Local, Operand, Register, Routine, jump
+from .ir import ZERO, CompileError, Global, Label, Line, Local, Operand, Register, Routine, jump
 from .lower import RESTART, Translator
 from .scope import parameters_of
 
 Function = Callable[..., object]
 
 
-class Assembly:
+class Executable:
     """`boot` runs after reset, `main` after `restart()`, and `out_of_fuel` when a counted
     instruction finds none. `callable_at_run_time` are what code made at run time may call."""
 
@@ -85,12 +85,12 @@ class Assembly:
         self._frames: dict[Routine, int] = {}
         self.registers = max(self._frame_end(each, ()) for each in self._routines.values())
         if self.registers > 1 << REGISTER_BITS:
-            raise AssemblyError(f"the microprogram needs {self.registers} registers")
+            raise CompileError(f"the firmware needs {self.registers} registers")
 
     def _frame_end(self, routine: Routine, callers: tuple[Routine, ...]) -> int:
         """A frame lies above those of all that it calls. Any other two may overlap."""
         if routine in callers:
-            raise AssemblyError(f"{routine.function.__name__} calls itself")
+            raise CompileError(f"{routine.function.__name__} calls itself")
         if routine not in self._frames:
             ends = (self._frame_end(callee, (*callers, routine)) for callee in routine.callees)
             self._frames[routine] = max(ends, default=len(REGISTERS) + len(self._globals))

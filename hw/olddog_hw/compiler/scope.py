@@ -10,7 +10,7 @@ from types import FunctionType, ModuleType
 from typing import NoReturn
 
 from .intrinsics import Late, Memory, State
-from .ir import AssemblyError, Global, Label, Operand, Register
+from .ir import CompileError, Global, Label, Operand, Register
 
 
 @cache
@@ -44,8 +44,8 @@ class Scope:
     # Where `continue` and `break` go, innermost last.
     loops: list[tuple[Label, Label]] = field(default_factory=list)
 
-    def refuse(self, node: ast.AST, cause: str) -> AssemblyError:
-        return AssemblyError(f"{self.function.__name__}: {cause}: {ast.unparse(node)}")
+    def refuse(self, node: ast.AST, cause: str) -> CompileError:
+        return CompileError(f"{self.function.__name__}: {cause}: {ast.unparse(node)}")
 
     def outer(self, node: ast.expr) -> object:
         """What a name of the module stands for. None for anything else."""

@@ -1,1 +1,1 @@
-"""The microprogram: the socket language, for the processor. `compiler.intrinsics` has the rules."""
+"""The firmware: the socket language, for the processor. `compiler.intrinsics` has the rules."""

@@ -9,7 +9,7 @@ from ..memory.memory_map import IDENTITY, LIVE, STUB
 from ..memory.records import Identity
 from .kernel.board import release, unmount_unless_flash_matches
 from .kernel.conversation import IDLE, reset_conversation, write_return
-from .kernel.host_commands import obey
+from .kernel.host_commands import handle_command
 from .kernel.state import Forcing, Host, Input, Line, Relation
 from .kernel.terminal import receive_key
 from .microcode.lines import IN_WORD, line_byte, line_glyph, pass_line, take_mark
@@ -45,7 +45,7 @@ def listen() -> NoReturn:
             if symbol == GLYPH_LEAD and Relation.state != ESCAPING:
                 symbol = pass_glyph_start()
         if rarely(symbol >= CONTROL):
-            obey(symbol)
+            handle_command(symbol)
         else:
             take_in_glyph(symbol)
 

@@ -16,7 +16,7 @@ assert _IDENTITY.size == Identity.SIZE
 
 
 def firmware_hash() -> bytes:
-    """A host and a board must agree on the microprogram, and so on where everything is."""
+    """A host and a board must agree on the firmware, and so on where everything is."""
     return hashlib.sha256(firmware().content + DIRECTORY.to_bytes(4)).digest()[:4]
 
 

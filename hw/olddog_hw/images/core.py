@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from olddog_implants.errors import OlddogError
 
-from ..compiler.ir import AssemblyError
-from ..compiler.link import Assembly
+from ..compiler.ir import CompileError
+from ..compiler.link import Executable
 from ..firmware import main
 from ..firmware.kernel import routines
 from ..firmware.microcode import program
@@ -22,12 +22,12 @@ from ..memory.nodes import NODE, number_nodes
 
 
 @cache
-def firmware() -> Assembly:
+def firmware() -> Executable:
     called = [getattr(routines, routine.name) for each in STORED for routine in each.routines]
-    assembly = Assembly(main.boot, main.listen, program.out_of_fuel, called)
-    if len(assembly.content) > FIRMWARE_BYTES:
-        raise AssemblyError(f"the microprogram takes {len(assembly.content)} bytes")
-    return assembly
+    executable = Executable(main.boot, main.listen, program.out_of_fuel, called)
+    if len(executable.content) > FIRMWARE_BYTES:
+        raise CompileError(f"the firmware takes {len(executable.content)} bytes")
+    return executable
 
 
 @dataclass(frozen=True)

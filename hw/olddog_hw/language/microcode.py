@@ -60,7 +60,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Routine:
-    """A routine of the microprogram. For a whole instruction, it takes every operand but the last,
+    """A routine of the firmware. For a whole instruction, it takes every operand but the last,
     and gives that one. As a step, it takes and gives nothing."""
 
     name: str

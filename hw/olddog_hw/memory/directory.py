@@ -1,4 +1,4 @@
-"""Mounted implants as the microprogram sees them: records of fields and names."""
+"""Mounted implants as the firmware sees them: records of fields and names."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Lays out words, text and indexes in the forms that the microprogram reads."""
+"""Lays out words, text and indexes in the forms that the firmware reads."""
 
 import struct
 from collections.abc import Iterable, Mapping

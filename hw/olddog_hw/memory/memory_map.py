@@ -9,7 +9,7 @@ from ..language.microcode import STORED
 from ..language.syntax import MAX_HITS, MAX_INSTRUCTIONS, MAX_LABELS, MAX_LIVE_WORDS, MAX_TEXT_BYTES
 from .records import Identity, LabelRecord
 
-# The microprogram and its constants start at 0.
+# The firmware and its constants start at 0.
 FIRMWARE_BYTES = 0x7000
 
 _ROWS_AN_INSTRUCTION = max(each.most_rows for each in STORED)
@@ -18,7 +18,7 @@ _TEXT_BUFFER_BYTES = MAX_TEXT_BYTES + 8
 
 # The model's program as native instructions, and the row that returns from it.
 PROGRAM = FIRMWARE_BYTES
-# Two rows that the microprogram writes and calls, to reach a register by its number.
+# Two rows that the firmware writes and calls, to reach a register by its number.
 STUB = PROGRAM + (MAX_INSTRUCTIONS * _ROWS_AN_INSTRUCTION + 1) * ROW_BYTES
 LINE = STUB + 2 * ROW_BYTES
 BRACKET = LINE + _TEXT_BUFFER_BYTES

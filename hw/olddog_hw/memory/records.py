@@ -1,4 +1,4 @@
-"""The records that the microprogram reads, most of them written by the host.
+"""The records that the firmware reads, most of them written by the host.
 
 Each member is the offset of a 32-bit word, and SIZE is the record's length. Text is ended by a
 zero byte and already escaped. An *index* is a count and then that many `Entry`s, by rising key.

@@ -1,6 +1,6 @@
 """Runs the processor's native instructions in ONNX loops, over the image that the RTL runs.
 
-Nothing here knows the socket language: that is in the microprogram. An inner loop runs the
+Nothing here knows the socket language: that is in the firmware. An inner loop runs the
 instructions that change only registers. It stops at each of the others, which an outer loop
 finishes, so the memory is copied only then.
 """
@@ -41,7 +41,7 @@ NOTABLE = np.array([s == GLYPH_LEAD or s >= isa.CONTROL for s in range(2 * isa.C
 
 
 class Machine(NamedTuple):
-    """All that the processor remembers. `ram` is the words from the microprogram's end up to the
+    """All that the processor remembers. `ram` is the words from the firmware's end up to the
     directory; the rest of the memory is never written."""
 
     row: Value

@@ -11,22 +11,22 @@ from .board import SimulatedBoard
 
 
 class Noise:
-    """Drops, flips or doubles each byte with the given chance."""
+    """Drops, flips or doubles each byte with the given probability."""
 
-    def __init__(self, chance: float, seed: int) -> None:
+    def __init__(self, probability: float, seed: int) -> None:
         self.faults = 0
-        self._chance = chance
-        self._random = random.Random(seed)
+        self._probability = probability
+        self._rng = random.Random(seed)
 
     def __call__(self, data: bytes) -> bytes:
-        return b"".join(map(self._carry, data)) if self._chance else data
+        return b"".join(map(self._carry, data)) if self._probability else data
 
     def _carry(self, byte: int) -> bytes:
-        if self._random.random() >= self._chance:
+        if self._rng.random() >= self._probability:
             return bytes([byte])
         self.faults += 1
-        flipped = byte ^ 1 << self._random.randrange(8)
-        return bytes(self._random.choice([[], [flipped], [byte, byte]]))
+        flipped = byte ^ 1 << self._rng.randrange(8)
+        return bytes(self._rng.choice([[], [flipped], [byte, byte]]))
 
 
 class Cable:

@@ -55,7 +55,7 @@ def test_the_netlist_boots_alone_and_then_plays_transcripts(tmp_path, monkeypatc
     assert command("build", "--board", "icebreaker", "-i", "zebes", "-o", tmp_path).returncode == 0
     wire = flashed_netlist(tmp_path, monkeypatch)
 
-    # With no host: the microprogram came from flash, and the walk happens there.
+    # With no host: the firmware came from flash, and the walk happens there.
     query = "⟦room: Landing Site; items: Morph Ball⟧ →"
     with olddog.Socket("zebes") as model:
         expected = say(model, query)

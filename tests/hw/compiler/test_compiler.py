@@ -1,12 +1,12 @@
-"""Assembled routines do on the interpreter what the same text does as Python."""
+"""Compiled routines do on the interpreter what the same text does as Python."""
 
 import random
 import runpy
 
 import pytest
 
-from olddog_hw.compiler.ir import AssemblyError
-from olddog_hw.compiler.link import Assembly
+from olddog_hw.compiler.ir import CompileError
+from olddog_hw.compiler.link import Executable
 from tests.support.oracles.interpreter import Interpreter
 from tests.support.oracles.random_routines import (
     COMMON,
@@ -19,10 +19,10 @@ from tests.support.oracles.random_routines import (
 )
 
 
-def assemble(text, path):
+def compile_text(text, path):
     path.write_text(IMPORTS + text)
     module = runpy.run_path(str(path))
-    return Assembly(module["boot"], module["stop"], module["stop"])
+    return Executable(module["boot"], module["stop"], module["stop"])
 
 
 @pytest.mark.parametrize("modules", [25, pytest.param(300, marks=pytest.mark.slow)])
@@ -30,7 +30,7 @@ def test_random_routines(tmp_path, modules):
     for seed in range(modules):
         rng = random.Random(seed)
         text = RandomModule(rng).text
-        code = assemble(text, tmp_path / f"routines{seed}.py").content
+        code = compile_text(text, tmp_path / f"routines{seed}.py").content
         for _ in range(3):
             symbols, data = rng.randbytes(10), rng.randbytes(DATA_BYTES)
             interpreter = Interpreter(code.ljust(DATA, b"\0") + data, symbols)
@@ -51,5 +51,5 @@ def test_random_routines(tmp_path, modules):
     ],
 )
 def test_what_is_outside_the_subset_is_refused(tmp_path, line, cause):
-    with pytest.raises(AssemblyError, match=cause):
-        assemble(f"{COMMON}\ndef boot():\n    {line}\n", tmp_path / "routines.py")
+    with pytest.raises(CompileError, match=cause):
+        compile_text(f"{COMMON}\ndef boot():\n    {line}\n", tmp_path / "routines.py")

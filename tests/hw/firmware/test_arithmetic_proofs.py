@@ -1,6 +1,6 @@
-"""Multiply, divide and remainder are routines of the microprogram, not RTL.
+"""Multiply, divide and remainder are routines of the firmware, not RTL.
 
-So z3 follows every path through their assembled code, with the native instructions as
+So z3 follows every path through their compiled code, with the native instructions as
 `olddog_hw.isa` describes them, and with anything in the registers that they are not given.
 """
 

@@ -38,9 +38,9 @@ def test_every_state_reachable_from_the_start(zebes):
 
 
 def test_states_that_no_game_reaches(zebes):
-    chance = random.Random(1)
+    rng = random.Random(1)
     starts = [
-        chance.randint(1, len(PLACES)) << 22 | chance.getrandbits(22) | chance.getrandbits(22)
+        rng.randint(1, len(PLACES)) << 22 | rng.getrandbits(22) | rng.getrandbits(22)
         for _ in range(30)
     ]
     assert check_policy(zebes, MOVES, starts).keys() >= set(starts)

@@ -26,11 +26,11 @@ class Wasteful(Source):
         self.provenance, self._tidy = {}, tidy
 
     def build(self, space):
-        chance = random.Random(0)
+        rng = random.Random(0)
         for _ in range(1000):
             litter = space.false
             for _ in range(9):
-                litter ^= chance.choice(space.bits) & chance.choice(space.bits)
+                litter ^= rng.choice(space.bits) & rng.choice(space.bits)
             if self._tidy:
                 space.collect_garbage()
         return Function(space, [space.bits[0]], space.true)

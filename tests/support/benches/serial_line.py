@@ -64,7 +64,7 @@ class Cable:
 
     @contextmanager
     def as_the_hosts_world(self):
-        """Its time is the simulation's, and its chance the bench's."""
+        """Its time is the simulation's, and its random generator the bench's."""
         time = SimpleNamespace(monotonic=lambda: get_sim_time("ns") / self._second_ns)
         secrets = SimpleNamespace(randbits=random.getrandbits)
         with patch.multiple(session, time=time, secrets=secrets):

@@ -1,6 +1,6 @@
 """The native instructions, one at a time, written from their descriptions in `olddog_hw.isa`.
 
-It shares nothing with the RTL or the assembler but the encoding.
+It shares nothing with the RTL or the compiler but the encoding.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Random modules in the microprogram's subset of Python, and a way to run them as Python."""
+"""Random modules in the firmware's subset of Python, and a way to run them as Python."""
 
 import ast
 

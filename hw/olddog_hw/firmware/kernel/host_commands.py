@@ -23,7 +23,7 @@ def reply(value: int) -> None:
     send(value >> 24 | CONTROL)
 
 
-def obey(command: int) -> None:
+def handle_command(command: int) -> None:
     if command == Command.FLUSH:
         reply(Forcing.dropped)
         Forcing.dropped = 0

@@ -6,7 +6,7 @@ from olddog_hw.compiler.intrinsics import address_of, byte, receive, restart, se
 from olddog_hw.isa import CONTROL
 from olddog_hw.language.syntax import ASCII_SPELLING
 
-from .host_commands import obey
+from .host_commands import handle_command
 from .state import Forcing, Host
 
 
@@ -47,7 +47,7 @@ def finish() -> NoReturn:
     while symbol < CONTROL:
         Forcing.dropped += 1
         symbol = receive()
-    obey(symbol)
+    handle_command(symbol)
     restart()
 
 

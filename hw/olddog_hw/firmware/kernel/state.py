@@ -1,4 +1,4 @@
-"""What the microprogram remembers from one byte to the next."""
+"""What the firmware remembers from one byte to the next."""
 
 from olddog_hw.compiler.intrinsics import Conversation, State
 

@@ -1,4 +1,4 @@
-"""The instruction table, as records for the microprogram."""
+"""The instruction table, as records for the firmware."""
 
 from enum import IntEnum
 

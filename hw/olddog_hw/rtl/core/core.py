@@ -12,7 +12,7 @@ from .scanner import Scanner
 class Core(wiring.Component):
     """Takes text and commands on `i`, and gives forced text and replies on `o`.
 
-    The microprogram must be in the memory when reset ends. While the memory stalls, everything
+    The firmware must be in the memory when reset ends. While the memory stalls, everything
     stands still but the two streams. `idle` says that all input so far has been dealt with.
     """
 

@@ -1,4 +1,4 @@
-"""The first stage of the input, which tells prose from what the microprogram must see."""
+"""The first stage of the input, which tells prose from what the firmware must see."""
 
 from amaranth import Module
 from amaranth.lib import wiring

@@ -37,8 +37,8 @@ def open_logic(path: Path, schema: Schema | None = None) -> Source:
         raise OlddogError(f"{path}: a logic file's name ends in one of {', '.join(SUFFIXES)}")
     data = read_file(path)
     circuit = READERS[suffix](data, str(path))
-    for doubt in circuit.doubts:
-        _log.warning("warning: %s", doubt)
+    for warning in circuit.warnings:
+        _log.warning("warning: %s", warning)
     source = CircuitSource(circuit, schema, str(path))
     source.name = path.stem
     digest = hashlib.sha256(data).hexdigest()

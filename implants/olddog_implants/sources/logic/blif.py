@@ -135,8 +135,8 @@ class _Reader:
             self.place.line = self.first_lines[error.signal]
             hint = "" if ended else "; with no .end, the file seems cut off"
             raise self.place.error(f"nothing drives {self._name(error.signal)}{hint}") from None
-        doubt = f"{self.place.file} has no .end: check that its last table is whole"
-        return circuit if ended else replace(circuit, doubts=[doubt])
+        warning = f"{self.place.file} has no .end: check that its last table is whole"
+        return circuit if ended else replace(circuit, warnings=[warning])
 
     def _name(self, signal: int) -> str:
         return f"signal {quoted(list(self.signals)[signal - 1])}"

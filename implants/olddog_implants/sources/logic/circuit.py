@@ -36,7 +36,7 @@ class Circuit:
     outputs: Sequence[int]  # the literal of each data bit
     order: tuple[int, ...] | None = None  # set if the gates are the nodes of a BDD
     covered: int = TRUE  # the literal that marks the addresses with an answer
-    doubts: Sequence[str] = ()  # what was odd about the file, but no reason to refuse it
+    warnings: Sequence[str] = ()  # what was odd about the file, but no reason to refuse it
 
 
 def input_literal(bit: int) -> int:

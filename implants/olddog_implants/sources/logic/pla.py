@@ -111,8 +111,8 @@ class _Reader:
             raise place.error("it has no rows and no .e; the file is cut off")
         gates = [self._gate(inputs + column) for column in reversed(range(outputs))]
         literals = [input_literal(inputs + bit) for bit in range(outputs)]
-        doubts = [f"{place}: {mismatch}"] if promised != found else []
-        return Circuit(inputs, gates, literals, doubts=doubts)
+        warnings = [f"{place}: {mismatch}"] if promised != found else []
+        return Circuit(inputs, gates, literals, warnings=warnings)
 
     def _gate(self, output_column: int) -> Gate:
         inputs = self.counts[".i"]

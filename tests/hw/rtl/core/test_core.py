@@ -1,4 +1,4 @@
-"""The core with the real microprogram against the Python model, with stalls on all three ports."""
+"""The core with the real firmware against the Python model, with stalls on all three ports."""
 
 import cocotb
 import pytest

@@ -19,7 +19,7 @@ from tests.support.oracles.interpreter import Interpreter
 BLOCKS, NODES = 60, 16
 DATA, DATA_BYTES = 0x1000, 16
 LAST_SYMBOL, RAN_DRY = CONTROL | 0xFF, 0xEE
-# Waiting on a stream burns fuel, so the microprogram never counts these.
+# Waiting on a stream burns fuel, so the firmware never counts these.
 NEVER_COUNTED = (Op.RECEIVE, Op.SCAN, Op.SEND)
 
 

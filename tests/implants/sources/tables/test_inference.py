@@ -83,7 +83,7 @@ def test_a_cell_with_two_readings_is_refused_until_settled(tmp_path, cells, advi
     assert table(tmp_path, column(*cells), **options).values("a", query) == ["2"]
 
 
-def test_semicolons_allow_a_decimal_comma_but_leave_a_point_in_doubt(tmp_path):
+def test_semicolons_allow_a_decimal_comma_but_leave_a_point_ambiguous(tmp_path):
     rules = table(tmp_path, column("<2,5", "2,5-1.000", separator=";"))
     assert rules.values("a", "2.4", "2.5", 1000) == ["1", "2", "2"]
     assert "--decimal" in refusal(table, tmp_path, column("1.250", separator=";"))
@@ -232,7 +232,7 @@ def test_extra_columns(tmp_path):
         (column(*["x"] * 14), "3 more rows can never match: lines 13, 14, 15"),
     ],
 )
-def test_what_is_legal_but_doubtful_is_reported(tmp_path, content, warning):
+def test_what_is_legal_but_suspect_is_reported(tmp_path, content, warning):
     assert warning in table(tmp_path, content).warnings
 
 

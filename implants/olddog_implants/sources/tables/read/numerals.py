@@ -95,7 +95,7 @@ class Numerals:
         self._grouped = bool(options.decimal) or self._mark == ","
         self._grouped |= any("," in run and "." in run for run in runs) and not commas
         hundreds = any(len(run) == 3 and run.isdigit() for run in runs)
-        self._points_in_doubt = bool(separator) and not points and (continental or hundreds)
+        self._points_are_ambiguous = bool(separator) and not points and (continental or hundreds)
         self._date_order = options.dates or _shown_date_order(column)
         self._spans: dict[str, list[Span] | None] = {}
 
@@ -192,8 +192,10 @@ class Numerals:
         if self._grouped and _GROUPED[self._mark].fullmatch(text):
             text = re.sub(f"[{other} ']", "", text)
         plain = text.replace(self._mark, ".")
-        doubtful = self._points_in_doubt and not self._grouped and _GROUPED[","].fullmatch(text)
-        if other not in text and not doubtful and _NUMBER.fullmatch(plain):
+        ambiguous = (
+            self._points_are_ambiguous and not self._grouped and _GROUPED[","].fullmatch(text)
+        )
+        if other not in text and not ambiguous and _NUMBER.fullmatch(plain):
             return Decimal(plain)
         if _FOUR_PARTS.fullmatch(text):
             raise CellError("is not an address: each of its four parts is at most 255")
