@@ -7,18 +7,14 @@ from pathlib import Path
 from ..errors import OlddogError
 from .files import read_file
 
-WINDOWS_1252 = "Windows-1252"
+WINDOWS_1252 = "cp1252"
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "UTF-32-LE"),
-    (codecs.BOM_UTF32_BE, "UTF-32-BE"),
-    (codecs.BOM_UTF16_LE, "UTF-16-LE"),
-    (codecs.BOM_UTF16_BE, "UTF-16-BE"),
-    (codecs.BOM_UTF8, "UTF-8"),
-)
+# chardet gives these names only to text that starts with a byte-order mark.
+_WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
+_ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", WINDOWS_1252, *_WITH_BOM)
 _LINE_END = re.compile(r"\r+\n|\r")
 _DOS_END_OF_FILE = "\x1a"
+_REMEDY = "save it as UTF-8 with a byte-order mark, or name a table's encoding with --encoding"
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -27,42 +23,47 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """The text, with LF line ends and no byte-order mark."""
-    encoding = text_encoding(data, encoding)
+    return text_and_encoding(data, name, encoding)[0]
+
+
+def text_and_encoding(data: bytes, name: str, stated: str | None = None) -> tuple[str, str]:
+    """Only a byte-order mark overrules a `stated` encoding."""
+    import chardet  # slow to import, and many commands read no text
+
+    # In a short file, the DOS end-of-file byte would pass for binary data.
+    content = data.rstrip(_DOS_END_OF_FILE.encode())
+    detected = chardet.detect(
+        content, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False
+    )["encoding"]
+    encoding = stated if stated and detected not in _WITH_BOM else detected
+    if encoding is None:
+        line = _line_after(data[: max(data.find(0), 0)].decode("latin-1"))
+        raise OlddogError(f"{name}:{line}: this is not a text file in a known encoding; {_REMEDY}")
     try:
+        if encoding == WINDOWS_1252 and not stated:
+            _refuse_damaged_utf8(data)
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = _line_after(data[: error.start].decode(encoding, "replace"))
-        raise OlddogError(
-            f"{name}:{line}: byte 0x{data[error.start]:02x} is not {encoding} text; "
-            "save the file as UTF-8"
-        ) from None
+        codec = encoding if error.encoding == "charmap" else error.encoding
+        line = _line_after(error.object[: error.start].decode(codec, "replace"))
+        cause = f"byte 0x{error.object[error.start]:02x} is not {codec.upper()} text"
+        raise OlddogError(f"{name}:{line}: {cause}; {_REMEDY}") from None
     except (LookupError, ValueError):
         raise OlddogError(f"{name}: {encoding!r} is not a text encoding") from None
     if "\0" in text:
         line = _line_after(text[: text.index("\0")])
         raise OlddogError(f"{name}:{line}: this is not a text file: it holds a zero byte")
-    return _LINE_END.sub("\n", text.lstrip("\ufeff").rstrip(_DOS_END_OF_FILE))
+    return _LINE_END.sub("\n", text.lstrip("\ufeff").rstrip(_DOS_END_OF_FILE)), encoding
 
 
-def text_encoding(data: bytes, stated: str | None = None) -> str:
-    """What a byte-order mark says, or else `stated`, or else UTF-8, UTF-16 or Windows-1252."""
-    marked = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), None)
-    return marked or stated or _unmarked_encoding(data)
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    # Line ends and separators are ASCII, and in UTF-16 half of each is a zero byte.
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) + max(min(len(data), 4096) // 32, 1):
-        return "UTF-16-BE" if even > odd else "UTF-16-LE"
-    if data.isascii():
-        return "UTF-8"
-    # A file that is largely UTF-8 is a damaged one, and Windows-1252 would garble the rest.
-    # But a few of its pairs, such as ß and a closing quote, are UTF-8 by chance.
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """One stray byte makes UTF-8 pass for Windows-1252, which would garble every other letter."""
     valid = data.decode("utf-8", "ignore")
     stray_bytes = len(data) - len(valid.encode())
     letters = len(valid) - len(valid.encode("ascii", "ignore"))
-    return WINDOWS_1252 if stray_bytes > 2 * letters else "UTF-8"
+    # A few pairs in Windows-1252, such as ß and a closing quote, are UTF-8 by chance.
+    if stray_bytes <= 2 * letters or data.startswith(codecs.BOM_UTF8):
+        data.decode("utf-8")  # raises at the first stray byte
 
 
 def _line_after(text: str) -> int:

@@ -32,3 +32,26 @@ def test_a_stated_encoding_is_used_unless_a_mark_overrules_it():
 )
 def test_damaged_text_is_refused_with_its_line(data, message):
     assert refusal(decode_text, data, "f").startswith(message)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["", "0\n", "é", "€\n", "Thé?", "a,b\n1,É", "# coding: utf-8\né"])
+@pytest.mark.parametrize("end", ["", "\x1a"])
+def test_short_texts_are_not_misread(text, encoding, end):
+    assert decode_text((text + end).encode(encoding), "f") == text
+
+
+def test_the_last_byte_of_a_long_file_counts():
+    text = "a,b\n" * 100_000 + "é"
+    assert decode_text(text.encode("cp1252"), "f") == decode_text(text.encode(), "f") == text
+
+
+def test_a_byte_order_mark_is_never_read_as_letters():
+    data = codecs.BOM_UTF8 + "a\nété à Noël".encode("cp1252")
+    assert refusal(decode_text, data, "f").startswith("f:2: byte 0xe9 is not UTF-8")
+
+
+def test_text_in_no_known_encoding_can_be_read_by_naming_one():
+    data = "0\n".encode("utf-16-le")
+    assert "--encoding" in refusal(decode_text, data, "f")
+    assert decode_text(data, "f", "utf-16-le") == "0\n"

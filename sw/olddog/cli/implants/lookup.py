@@ -1,22 +1,16 @@
 """`olddog lookup`: one answer a line, with no socket."""
 
 import argparse
-import codecs
-import io
 import logging
-import sys
 from collections.abc import Iterator
-from typing import cast
 
 from olddog_implants.batch_queries import answer_queries
-from olddog_implants.errors import OlddogError, QueryError
-from olddog_implants.support.encodings import decode_text
+from olddog_implants.errors import QueryError
+from olddog_implants.support.standard_input import line_batches
 
 from ..options.source import add_source_options, load_implant
 
-_BATCH_BYTES = 1 << 20
 _FAULTS_EXPLAINED = 20
-_INPUT = "standard input"
 
 _log = logging.getLogger("olddog.lookup")
 
@@ -61,24 +55,5 @@ def query_batches(arguments: list[str]) -> Iterator[list[str]]:
             argument.encode(errors="surrogateescape").decode(errors="replace")
             for argument in arguments
         ]
-        return
-    for text in _input_as_it_arrives():
-        if lines := [line for line in text.split("\n") if line and not line.isspace()]:
-            yield lines
-
-
-def _input_as_it_arrives() -> Iterator[str]:
-    """Whole lines, so that a program that waits for each answer gets it."""
-    if sys.stdin is None:
-        raise OlddogError(f"there is no query, and {_INPUT} is closed")
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    pending = bytearray()
-    while chunk := stream.read1(_BATCH_BYTES):
-        pending += chunk
-        if b"\0" in chunk or pending.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            pending += stream.read()  # UTF-16 cannot be cut at the byte of a line end
-        elif b"\n" in chunk:
-            end = pending.rindex(b"\n") + 1
-            yield decode_text(bytes(pending[:end]), _INPUT)
-            del pending[:end]
-    yield decode_text(bytes(pending), _INPUT)
+    else:
+        yield from line_batches()

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import name_key
-from olddog_implants.support.encodings import WINDOWS_1252, decode_text, text_encoding
+from olddog_implants.support.encodings import WINDOWS_1252, text_and_encoding
 from olddog_implants.support.files import read_file
 from olddog_implants.support.messages import shown, suggestion
 
@@ -38,13 +38,13 @@ def read_grid(path: Path, wanted: Sequence[str], options: TableOptions) -> Grid:
         return read_workbook(str(path), data, wanted, options)
     if options.sheet:
         raise OlddogError(f"{path}: only an xlsx workbook has sheets")
-    text = decode_text(data, str(path), options.encoding)
+    text, encoding = text_and_encoding(data, str(path), options.encoding)
     grid = read_delimited(str(path), text, wanted, options)
-    guessed_western = not options.encoding and text_encoding(data) == WINDOWS_1252
+    guessed_western = not options.encoding and encoding == WINDOWS_1252
     if guessed_western and (word := _UNLIKE_WESTERN_TEXT.search(text)):
         line = text.count("\n", 0, word.start()) + 1
         grid.warnings.append(
-            f"{path}:{line}: {shown(word[0])} was read as {WINDOWS_1252}; "
+            f"{path}:{line}: {shown(word[0])} was read as Windows-1252; "
             "if it is garbled, name the file's encoding with --encoding"
         )
     return grid
