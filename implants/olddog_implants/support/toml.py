@@ -9,20 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import OlddogError
-from .encodings import read_text
 from .messages import shown, suggestion
 
 Keys = tuple[str, ...]
 
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
-_KINDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table"}
+_KINDS = {
+    str: "text in quotes",
+    int: "a whole number",
+    bool: "true or false",
+    dict: "a table",
+    list: "a list",
+}
 
 
 class TomlFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        # Text copied from a web page has no-break spaces where TOML wants plain ones.
-        self._text = read_text(path).replace("\xa0", " ")
+    def __init__(self, path: Path, text: str) -> None:
+        self.path, self._text = path, text
         try:
             self.content = tomllib.loads(self._text, parse_float=Decimal)
         except (ValueError, ArithmeticError, RecursionError) as error:
@@ -31,7 +34,7 @@ class TomlFile:
             line = (match and match[2]) or self._text.rstrip().count("\n") + 1
             raise OlddogError(f"{path}:{line}: this is not valid TOML: {cause}") from None
 
-    def get(self, keys: Keys, kind: type, default: Any = None) -> Any:
+    def get(self, keys: Keys, kind: type | tuple[type, ...], default: Any = None) -> Any:
         value: Any = self.content
         for key in keys:
             if key not in value:
@@ -39,9 +42,20 @@ class TomlFile:
             value = value[key]
         if isinstance(value, int) and value.bit_length() > 64:
             raise self.error(keys, f"{shown(keys[-1])} is too large a number")
-        if kind is not object and type(value) is not kind:
-            raise self.error(keys, f"{shown(keys[-1])} must be {_KINDS[kind]}")
+        kinds = kind if isinstance(kind, tuple) else (kind,)
+        if kind is not object and type(value) not in kinds:
+            wanted = " or ".join(_KINDS[each] for each in kinds)
+            raise self.error(keys, f"{shown(keys[-1])} must be {wanted}")
         return value
+
+    def need(self, keys: Keys, kind: type | tuple[type, ...]) -> Any:
+        if (value := self.get(keys, kind)) is None:
+            raise self.error(keys, f"{shown(keys[-1])} is missing")
+        return value
+
+    def values(self, keys: Keys, kind: type | tuple[type, ...]) -> dict[str, Any]:
+        """A table whose keys are free."""
+        return {key: self.get((*keys, key), kind) for key in self.get(keys, dict, {})}
 
     def check_keys(self, keys: Keys, known: Collection[str]) -> None:
         for key in self.get(keys, dict, {}):

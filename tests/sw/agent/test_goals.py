@@ -136,17 +136,17 @@ def test_two_runs_cannot_both_advance_a_goal(file):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('name = "Tess"', "name = Tess", r"not valid TOML.*line 2"),
-        ('name = "Tess"', "", "name is missing"),
-        ('"Tess"', '" "', "name is blank"),
+        ('name = "Tess"', "name = Tess", "not valid TOML"),
+        ('name = "Tess"', "", "'name' is missing"),
+        ('"Tess"', '" "', "name: it is blank"),
         ("mission", "mision", "did you mean 'mission'"),
-        ("Is {total}", "Is {totl}", "stages.judge.prompt: 'totl' .* did you mean 'total'"),
+        ("Is {total}", "Is {totl}", "stages.judge.prompt: 'totl' .*did you mean 'total'"),
         ("Is {total}", "Is {total.real}", "only a name"),
         ("Is {total}", "Is {total", "brace"),
         ("Is {total}", "Is {notes}", "needs a folder"),
-        ('next = "judge"', 'next = "jugde"', "stages.pick: .* did you mean 'judge'"),
+        ('next = "judge"', 'next = "jugde"', "stages.pick.next: .*did you mean 'judge'"),
         ('next = "judge"', 'next = "done"', "no `next` leads .* to 'judge'"),
-        ('next = "judge"', "next = 3", "stages.pick.next must be a string or a table"),
+        ('next = "judge"', "next = 3", "stages.pick.next: .* must be text in quotes or a table"),
         ('yes = "done"', 'yes = "pick"', "to 'done'"),
         (', no = "pick"', "", "no case for 'no'"),
         ('"number"', '"nubmer"', "did you mean 'number'"),
@@ -155,7 +155,7 @@ def test_two_runs_cannot_both_advance_a_goal(file):
         ('store = "n"', 'store = "goal"', "'goal' is taken"),
         ('call = "add"', 'call = "sub"', "not among the callables"),
         ('episode = "Step {step}: {feedback}"', "", "no stage ends a step"),
-        ("[memory]", "[budget]\nsteps = 0\n[memory]", "budget.steps must be at least 1"),
+        ("[memory]", "[budget]\nsteps = 0\n[memory]", "budget.steps: it must be at least 1"),
         ("[memory]", 'notes = "absent"\n[memory]', "is not a folder"),
         ("[memory]", 'implants = ["absent"]\n[memory]', "capabilities.implants: absent is neither"),
         ("[memory]", "live = { x = 1 }\n[memory]", "capabilities.live.x"),
@@ -167,7 +167,19 @@ def test_a_wrong_file_is_explained(file, capsys, old, new, message):
     assert old in FILE
     file.write_text(FILE.replace(old, new))
     assert main(["agent", str(file), "--check"]) == 2
-    assert re.fullmatch(rf"olddog: .*a\.toml: .*{message}.*\n", capsys.readouterr().err)
+    # What fails only once implants and code are loaded has no line.
+    line = "" if re.search(r"\.py:|implants =|live =", new) else r":\d+"
+    assert re.fullmatch(rf"olddog: .*a\.toml{line}: .*{message}.*\n", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [('name = "Tess"', "name = Tess", 2), ("mission", "mision", 3), ("Is {total}", "{totl}", 17)],
+)
+def test_a_mistake_is_given_its_line(file, old, new, line):
+    file.write_text(FILE.replace(old, new))
+    with pytest.raises(OlddogError, match=rf"a\.toml:{line}: "):
+        read_agent_file(file)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -12,6 +12,7 @@ from olddog_implants.compiler.source import Source
 from olddog_implants.schema.fields import Field, Schema, Vocabulary, check_names
 from olddog_implants.schema.notation import WORD_BITS, name_key
 from olddog_implants.schema.scale import MAX_PLACES, Scale
+from olddog_implants.support.encodings import read_text
 from olddog_implants.support.messages import shown, suggestion
 from olddog_implants.support.toml import Keys, TomlFile
 
@@ -29,7 +30,8 @@ _FIELD_KEYS = ("bits", "names", "flags", "column", "columns", *_SCALE_KEYS)
 def open_manifest(path: Path) -> Source:
     from .. import logic
 
-    file = TomlFile(path)
+    # Text copied from a web page has no-break spaces where TOML wants plain ones.
+    file = TomlFile(path, read_text(path).replace("\xa0", " "))
     file.check_keys((), _KEYS + READING_OPTIONS)
     name = composed(file.get(("name",), str, path.stem))
     with file.blaming(("name",)):

@@ -1,17 +1,16 @@
 """Reads an agent's TOML file, and explains what is wrong with one."""
 
-import difflib
 import os
 import re
-import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.encodings import read_text
+from olddog_implants.support.messages import suggestion
+from olddog_implants.support.toml import Keys, TomlFile
 
 from .stages import DONE, FAILED, KINDS, OTHERWISE, Stage, Template
 
@@ -31,8 +30,6 @@ _KEYS = (
 )
 _STAGE_KEYS = [field.name for field in fields(Stage)]
 _CAPABILITIES = ("implants", "live", "callables", "notes")
-_KIND_NAMES = {str: "a string", int: "a whole number", list: "a list", dict: "a table"}
-_REQUIRED = object()
 
 
 @dataclass(frozen=True)
@@ -71,171 +68,151 @@ def within(place: object) -> Iterator[None]:
         raise OlddogError(f"{place}: {error}") from error.__cause__
 
 
-def read_agent_file(path: str | os.PathLike[str]) -> AgentFile:
-    """No code is run, and no implant is loaded."""
-    text = read_text(Path(path))
-    with within(path):
-        try:
-            agent = _agent(Path(path), _Table(tomllib.loads(text), "", _KEYS))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise OlddogError(f"not valid TOML: {error}") from None
-        _check_references(agent)
-        _check_routes(agent)
-    return agent
+class _File(TomlFile):
+    """The values that an agent's file holds. Its stages look alike, so errors give whole keys."""
 
+    def error(self, keys: Keys, cause: object) -> OlddogError:
+        return super().error(keys, f"{'.'.join(keys)}: {cause}")
 
-def _check_among(name: str, known: Collection[str], what: str) -> None:
-    if name not in known:
-        close = difflib.get_close_matches(name, known, 1)
-        hint = (
-            f"did you mean {close[0]!r}?" if close else f"there are: {', '.join(known) or 'none'}"
-        )
-        raise OlddogError(f"{name!r} is not {what}; {hint}")
+    def check_among(self, keys: Keys, name: str, known: Collection[str], what: str) -> None:
+        if name not in known:
+            hint = suggestion(name, known) or f"; there are: {', '.join(known) or 'none'}"
+            raise self.error(keys, f"{name!r} is not {what}{hint}")
 
-
-class _Table:
-    def __init__(self, values: dict[str, Any], prefix: str, keys: Collection[str] | None) -> None:
-        self.values, self.prefix = values, prefix
-        for key in values if keys else ():
-            with within(prefix + key):
-                _check_among(key, keys or (), "a key here")
-
-    def get(self, key: str, *kinds: type, default: Any = _REQUIRED) -> Any:
-        if key not in self.values:
-            if default is _REQUIRED:
-                raise OlddogError(f"{self.prefix}{key} is missing")
-            return default
-        if type(self.values[key]) not in kinds:
-            wanted = " or ".join(_KIND_NAMES[kind] for kind in kinds)
-            raise OlddogError(f"{self.prefix}{key} must be {wanted}")
-        return self.values[key]
-
-    def table(self, key: str, keys: Collection[str] | None = None) -> "_Table":
-        return _Table(self.get(key, dict, default={}), f"{self.prefix}{key}.", keys)
-
-    def each(self, *kinds: type) -> dict[str, Any]:
-        return {key: self.get(key, *kinds) for key in self.values}
-
-    def strings(self, key: str) -> tuple[str, ...]:
-        value = self.get(key, list, str, default=[])
+    def strings(self, keys: Keys) -> tuple[str, ...]:
+        value = self.get(keys, (list, str), [])
         values = [value] if isinstance(value, str) else value
         if not all(isinstance(each, str) and each.strip() for each in values):
-            raise OlddogError(f"{self.prefix}{key} must list strings that are not blank")
+            raise self.error(keys, "it must list strings that are not blank")
         return tuple(values)
 
-    def count(self, key: str, least: int) -> int:
-        count: int = self.get(key, int, default=least)
+    def count(self, keys: Keys, least: int) -> int:
+        count: int = self.get(keys, int, least)
         if count < least:
-            raise OlddogError(f"{self.prefix}{key} must be at least {least}")
+            raise self.error(keys, f"it must be at least {least}")
         return count
 
-    def template(self, key: str, default: Any = _REQUIRED) -> Template:
-        text = self.get(key, str, default=default)
-        with within(self.prefix + key):
+    def template(self, keys: Keys, default: str | None = None) -> Template:
+        text = self.get(keys, str, default) if default else self.need(keys, str)
+        with self.blaming(keys):
             if not text.strip():
                 raise OlddogError("it is blank")
             return Template(text)
 
 
-def _agent(path: Path, top: _Table) -> AgentFile:
-    capabilities, stages = top.table("capabilities", _CAPABILITIES), top.table("stages")
-    budget = top.table("budget", [field.name for field in fields(Budget)])
-    notes = capabilities.get("notes", str, default=None)
-    if notes is not None and not os.path.isdir(path.parent / notes):
-        raise OlddogError(f"capabilities.notes: {path.parent / notes} is not a folder")
-    if not stages.values:
-        raise OlddogError("there are no stages: add a table such as [stages.think]")
-    if not top.get("name", str).strip():
-        raise OlddogError("name is blank, but goals and episodes are stored under it")
+def read_agent_file(path: str | os.PathLike[str]) -> AgentFile:
+    """No code is run, and no implant is loaded."""
+    file = _File(Path(path), read_text(Path(path)))
+    agent = _agent(file)
+    _check_references(file, agent)
+    _check_routes(file, agent)
+    return agent
+
+
+def _agent(file: _File) -> AgentFile:
+    file.check_keys((), _KEYS)
+    file.check_keys(("capabilities",), _CAPABILITIES)
+    file.check_keys(("budget",), [field.name for field in fields(Budget)])
+    folder, notes = file.path.parent, file.get(("capabilities", "notes"), str)
+    if notes is not None and not os.path.isdir(folder / notes):
+        raise file.error(("capabilities", "notes"), f"{folder / notes} is not a folder")
+    if not (stages := file.values(("stages",), dict)):
+        raise file.error(("stages",), "there are none: add a table such as [stages.think]")
+    if not (name := file.need(("name",), str)).strip():
+        raise file.error(("name",), "it is blank, but goals and episodes are stored under it")
+    budget = {key: file.count(("budget", key), 1) for key in file.values(("budget",), int)}
     return AgentFile(
-        path=path,
-        name=top.get("name", str),
-        mission=top.get("mission", str).strip(),
-        team=top.strings("team"),
-        implants=capabilities.strings("implants"),
-        live=capabilities.table("live").each(str, int),
-        callables=capabilities.table("callables").each(str),
-        notes=None if notes is None else path.parent / notes,
-        budget=Budget(**{key: budget.count(key, 1) for key in budget.values}),
-        memory={name: str(value) for name, value in top.table("memory").each(str, int).items()},
-        stages={name: _stage(stages.table(name, _STAGE_KEYS)) for name in stages.values},
-        start=top.get("start", str, default=next(iter(stages.values))),
-        episode=top.template("episode", "{goal}\n{episodes}"),
+        path=file.path,
+        name=name,
+        mission=file.need(("mission",), str).strip(),
+        team=file.strings(("team",)),
+        implants=file.strings(("capabilities", "implants")),
+        live=file.values(("capabilities", "live"), (str, int)),
+        callables=file.values(("capabilities", "callables"), str),
+        notes=None if notes is None else folder / notes,
+        budget=Budget(**budget),
+        memory={key: str(value) for key, value in file.values(("memory",), (str, int)).items()},
+        stages={key: _stage(file, ("stages", key)) for key in stages},
+        start=file.get(("start",), str, next(iter(stages))),
+        episode=file.template(("episode",), "{goal}\n{episodes}"),
     )
 
 
-def _stage(table: _Table) -> Stage:
-    following, expect = table.get("next", str, dict), _expected(table)
-    examples = table.get("examples", list, default=[])
+def _stage(file: _File, at: Keys) -> Stage:
+    file.check_keys(at, _STAGE_KEYS)
+    given, expect = file.get(at, dict), _expected(file, (*at, "expect"))
+    target = file.need((*at, "next"), (str, dict))
+    examples = file.get((*at, "examples"), list, [])
     if not all(type(pair) is list and list(map(type, pair)) == [str, str] for pair in examples):
-        raise OlddogError(f'{table.prefix}examples must list pairs: [["prompt", "reply"], …]')
+        raise file.error((*at, "examples"), 'it must list pairs: [["prompt", "reply"], …]')
     return Stage(
-        prompt=table.template("prompt"),
+        prompt=file.template((*at, "prompt")),
         expect=expect,
-        store=table.get("store", str),
-        next={OTHERWISE: following}
-        if isinstance(following, str)
-        else table.table("next").each(str),
+        store=file.need((*at, "store"), str),
+        next={OTHERWISE: target} if isinstance(target, str) else file.values((*at, "next"), str),
         examples=tuple((prompt, reply) for prompt, reply in examples),
-        lookups=table.count("lookups", 1 if expect == "answer" else 0),
-        call=table.template("call") if "call" in table.values else None,
-        recall=table.template("recall", "{goal}"),
-        episode=table.template("episode") if "episode" in table.values else None,
+        lookups=file.count((*at, "lookups"), 1 if expect == "answer" else 0),
+        call=file.template((*at, "call")) if "call" in given else None,
+        recall=file.template((*at, "recall"), "{goal}"),
+        episode=file.template((*at, "episode")) if "episode" in given else None,
     )
 
 
-def _expected(table: _Table) -> str | tuple[str, ...] | re.Pattern[str]:
-    expect = table.get("expect", str, list, dict, default="text")
+def _expected(file: _File, at: Keys) -> str | tuple[str, ...] | re.Pattern[str]:
+    expect = file.get(at, (str, list, dict), "text")
     if isinstance(expect, str):
-        with within(f"{table.prefix}expect"):
-            _check_among(expect, KINDS, "a kind of output, a list of choices or { pattern = … }")
+        what = "a kind of output, a list of choices or { pattern = … }"
+        file.check_among(at, expect, KINDS, what)
         return expect
     if isinstance(expect, list):
         if not expect:
-            raise OlddogError(f"{table.prefix}expect lists no choices")
-        return table.strings("expect")
+            raise file.error(at, "it lists no choices")
+        return file.strings(at)
+    file.check_keys(at, ["pattern"])
     try:
-        return re.compile(table.table("expect", ["pattern"]).get("pattern", str))
+        return re.compile(file.need((*at, "pattern"), str))
     except (re.error, OverflowError) as error:
-        raise OlddogError(f"{table.prefix}expect.pattern: {error}") from None
+        raise file.error((*at, "pattern"), error) from None
 
 
-def _check_references(agent: AgentFile) -> None:
-    slots = {f"memory.{name}": name for name in agent.memory}
-    templates: dict[str, Template | None] = {"episode": agent.episode}
+def _check_references(file: _File, agent: AgentFile) -> None:
+    slots: dict[Keys, str] = {("memory", name): name for name in agent.memory}
+    templates: dict[Keys, Template | None] = {("episode",): agent.episode}
     for name, stage in agent.stages.items():
-        slots[f"stages.{name}.store"] = stage.store
+        at = ("stages", name)
+        slots[*at, "store"] = stage.store
         for key in ("prompt", "call", "recall", "episode"):
-            templates[f"stages.{name}.{key}"] = getattr(stage, key)
+            templates[*at, key] = getattr(stage, key)
         if stage.call and not stage.call.names:
-            with within(f"stages.{name}.call"):
-                _check_among(stage.call.filled(str), agent.callables, "among the callables")
+            called = stage.call.filled(str)
+            file.check_among((*at, "call"), called, agent.callables, "among the callables")
         if stage.lookups and not agent.implants:
-            raise OlddogError(f"stages.{name} needs a lookup, but capabilities.implants is empty")
+            raise file.error(at, "it needs a lookup, but capabilities.implants is empty")
         if stage.recall.names & {"recalled", "notes"}:
-            raise OlddogError(f"stages.{name}.recall cannot refer to what it recalls")
+            raise file.error((*at, "recall"), "it cannot refer to what it recalls")
     for place, slot in slots.items():
         if slot in GIVEN or not slot.isidentifier():
-            raise OlddogError(f"{place}: {slot!r} is {'taken' if slot in GIVEN else 'not a name'}")
+            raise file.error(place, f"{slot!r} is {'taken' if slot in GIVEN else 'not a name'}")
     known = dict.fromkeys([*GIVEN, *slots.values()])
     for place, template in templates.items():
         for name in sorted(template.names) if template else ():
-            with within(place):
-                _check_among(name, known, "in memory, and no stage stores it")
-                if name == "notes" and agent.notes is None:
-                    raise OlddogError("{notes} needs a folder in capabilities.notes")
+            file.check_among(place, name, known, "in memory, and no stage stores it")
+            if name == "notes" and agent.notes is None:
+                raise file.error(place, "{notes} needs a folder in capabilities.notes")
 
 
-def _check_routes(agent: AgentFile) -> None:
-    with within("start"):
-        _check_among(agent.start, agent.stages, "a stage")
+def _check_routes(file: _File, agent: AgentFile) -> None:
+    file.check_among(("start",), agent.start, agent.stages, "a stage")
     for name, stage in agent.stages.items():
+        at = ("stages", name)
         if name in (DONE, FAILED):
-            raise OlddogError(f"stages.{name}: that name is kept for the end of a goal")
-        with within(f"stages.{name}"):
-            for target in stage.next.values():
-                _check_among(target, [*agent.stages, DONE, FAILED], "a stage to go to")
-            if isinstance(stage.expect, tuple) and not stage.call:
+            raise file.error(at, "that name is kept for the end of a goal")
+        for target in stage.next.values():
+            file.check_among(
+                (*at, "next"), target, [*agent.stages, DONE, FAILED], "a stage to go to"
+            )
+        if isinstance(stage.expect, tuple) and not stage.call:
+            with file.blaming((*at, "next")):
                 for choice in stage.expect:
                     stage.following(choice)
     reached = [agent.start]
@@ -244,6 +221,7 @@ def _check_routes(agent: AgentFile) -> None:
         reached += set(targets) - set(reached)
     for name in [*agent.stages, DONE]:
         if name not in reached:
-            raise OlddogError(f"no `next` leads from the start, {agent.start!r}, to {name!r}")
+            cause = f"no `next` leads from the start, {agent.start!r}, to {name!r}"
+            raise file.error(("stages", name), cause)
     if not any(stage.episode for stage in agent.stages.values()):
-        raise OlddogError("no stage ends a step: give one an `episode`")
+        raise file.error(("stages",), "no stage ends a step: give one an `episode`")
