@@ -1,5 +1,6 @@
 """What olddog needs to know about a board."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,6 +9,11 @@ from ..protocol.flash_chip import BLOCK_BYTES
 
 KB = 1024
 MB = 1024 * KB
+
+
+def stock_platform(name: str) -> Callable[[], Any]:
+    """`module:Class` of `amaranth_boards`, which is imported only for a build."""
+    return lambda: pkgutil.resolve_name(f"amaranth_boards.{name}")()
 
 
 @dataclass(frozen=True, kw_only=True)

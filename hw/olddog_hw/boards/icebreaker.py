@@ -1,19 +1,12 @@
 """The iCEBreaker: an iCE40 UP5K, an FT2232H and a W25Q128JV flash."""
 
-from .board import KB, MB, Board
-
-
-def _platform() -> object:
-    from amaranth_boards.icebreaker import ICEBreakerPlatform
-
-    return ICEBreakerPlatform()
-
+from .board import KB, MB, Board, stock_platform
 
 BOARDS = (
     Board(
         name="icebreaker",
         family="ice40",
-        platform=_platform,
+        platform=stock_platform("icebreaker:ICEBreakerPlatform"),
         loader_name="ice40_generic",
         clock_hz=24_000_000,
         # The bridge reaches twice this, but the UART needs four clocks a bit.

@@ -1,19 +1,12 @@
 """The Tang Nano 9K: a Gowin GW1NR-9, a BL702 and 4 MB of flash."""
 
-from .board import KB, MB, Board
-
-
-def _platform() -> object:
-    from amaranth_boards.tang_nano_9k import TangNano9kPlatform
-
-    return TangNano9kPlatform()
-
+from .board import KB, MB, Board, stock_platform
 
 BOARDS = (
     Board(
         name="tang-nano-9k",
         family="gowin",
-        platform=_platform,
+        platform=stock_platform("tang_nano_9k:TangNano9kPlatform"),
         loader_name="tangnano9k",
         clock_hz=27_000_000,
         baud=3_000_000,

@@ -1,21 +1,12 @@
 """The ULX3S: an ECP5, an FT231X and 4 to 16 MB of flash."""
 
-from functools import partial
-
-from .board import KB, MB, Board
-
-
-def _platform(chip: str) -> object:
-    from amaranth_boards import ulx3s
-
-    return getattr(ulx3s, f"ULX3S_{chip}_Platform")()
-
+from .board import KB, MB, Board, stock_platform
 
 BOARDS = tuple(
     Board(
         name=f"ulx3s-{chip.lower()}",
         family="ecp5",
-        platform=partial(_platform, chip),
+        platform=stock_platform(f"ulx3s:ULX3S_{chip}_Platform"),
         loader_name="ulx3s",
         clock_hz=50_000_000,
         baud=3_000_000,

@@ -41,7 +41,7 @@ class Slot(IntEnum):
     ZERO = auto()
     X = auto()
     Y = auto()
-    # Of the implant that `load` reads by itself. See `firmware/reading.py`.
+    # Of the implant that `load` reads by itself. See `firmware/kernel/address_space.py`.
     ROOT = auto()
     ROOT_WORD = auto()
     BASE = auto()

@@ -46,7 +46,7 @@ def split_into_levels(diagram: Diagram, word_bits: int, *, covered: bool) -> Lev
         flags = (toggles >= COVERED) & covered
         return toggles % np.uint64(1 << word_bits) | flags.astype(np.uint64) << np.uint64(word_bits)
 
-    members = {bit: np.flatnonzero(diagram.bit[1:] == bit) + 1 for bit in diagram.order}
+    members = {bit: diagram.level(bit) for bit in diagram.order}
     number = np.argsort(np.concatenate([*members.values(), [0]]))
     levels, passed = [], 0
     toggled: list[int] = []

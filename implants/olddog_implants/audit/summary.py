@@ -36,7 +36,7 @@ def depth(diagram: Diagram) -> int:
     """The most nodes that any one read visits."""
     longest = np.zeros(len(diagram.bit), np.int64)
     for bit in reversed(diagram.order):
-        level = np.flatnonzero(diagram.bit[1:] == bit) + 1
+        level = diagram.level(bit)
         longest[level] = 1 + np.maximum(longest[diagram.low[level]], longest[diagram.high[level]])
     return int(longest[diagram.root])
 

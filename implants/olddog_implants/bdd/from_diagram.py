@@ -15,7 +15,7 @@ from .space import Bdd, Space
 
 def diagram_to_bdds(diagram: Diagram, space: Space, address: Sequence[Bdd]) -> list[Bdd]:
     """The walk's 33 bits, the word and then the covered bit, when address bit k is `address[k]`."""
-    levels = [(bit, np.flatnonzero(diagram.bit[1:] == bit) + 1) for bit in reversed(diagram.order)]
+    levels = [(bit, diagram.level(bit)) for bit in reversed(diagram.order)]
     results = []
     for result_bit in range(WORD_BITS + 1):
         builder = BulkBuilder(space)

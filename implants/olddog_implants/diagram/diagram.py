@@ -39,6 +39,10 @@ class Diagram:
         """How many there are, the terminal aside."""
         return len(self.bit) - 1
 
+    def level(self, bit: int) -> NDArray[np.intp]:
+        """The nodes that test this address bit."""
+        return np.flatnonzero(self.bit[1:] == bit) + 1
+
     def read(self, address: int) -> Reading:
         node, result = self.root, self.root_toggle
         while node != TERMINAL:
@@ -63,7 +67,7 @@ class Diagram:
         # For each node, the addresses on which the walk from it flips the covered bit.
         flipped = np.zeros(len(self.bit), np.int64)
         for bit in reversed(self.order):
-            level = np.flatnonzero(self.bit[1:] == bit) + 1
+            level = self.level(bit)
             high = flipped[self.high[level]]
             high = np.where(flips[level], everything - high, high)
             flipped[level] = (flipped[self.low[level]] + high) // 2

@@ -64,7 +64,7 @@ def _level(
     diagram: Diagram, bit: int, tested: Value, values: Value, units: Indices, wanted: Indices
 ) -> tuple[Value, Indices]:
     """Pass the nodes that test this bit. Every other unit is carried on as it is."""
-    nodes = units[np.isin(units, np.flatnonzero(diagram.bit[1:] == bit) + 1)]
+    nodes = units[np.isin(units, diagram.level(bit))]
     if not len(nodes):
         return values, units
     rows = _rows(diagram, units)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from olddog_implants.support.encodings import decode_text
+from olddog_implants.support.messages import shown
 
 from .circuit import AND, Circuit, CycleError, Gate, UndrivenError, connect
-from .position import NO_LATCHES, Place, quoted
+from .position import NO_LATCHES, Place
 
 # What may follow the gates: nothing, a symbol, or the mark that opens the comments.
 _TRAILER = re.compile(rb"\s*(\Z|[io][0-9]+ |c)")
@@ -62,7 +63,7 @@ def _read_header(stream: io.BytesIO, place: Place, form: str) -> _Header:
     words = _read_words(stream, place)
     if words[0] != form or not 6 <= len(words) <= 10:
         raise place.error(
-            f"expected 'aag M I L O A' or 'aig M I L O A', not {quoted(' '.join(words))}"
+            f"expected 'aag M I L O A' or 'aig M I L O A', not {shown(' '.join(words))}"
         )
     variables, inputs, latches, outputs, gates, *properties = map(place.number, words[1:])
     if latches:

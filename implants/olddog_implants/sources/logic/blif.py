@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from olddog_implants.support.encodings import decode_text
+from olddog_implants.support.messages import shown
 
 from .circuit import Circuit, CycleError, Gate, UndrivenError, connect
-from .position import NO_LATCHES, Place, quoted
+from .position import NO_LATCHES, Place
 
 # Timing, and the notes that Yosys adds. None changes the function.
 _IGNORED = {
@@ -84,7 +85,7 @@ class _Reader:
         elif keyword in (".conn", ".barbuf") and len(names) == 2:
             self._add_table(names).cubes.append("1")
         elif keyword != ".model" and keyword not in _IGNORED:
-            statement = quoted(" ".join([keyword, *names]))
+            statement = shown(" ".join([keyword, *names]))
             raise self.place.error(_REFUSED.get(keyword, f"{statement} is not BLIF, or is cut off"))
 
     def _signal(self, name: str) -> int:
@@ -95,7 +96,7 @@ class _Reader:
     def _newly_driven(self, name: str) -> int:
         signal = self._signal(name)
         if signal in self.tables or signal in self.inputs:
-            raise self.place.error(f"signal {quoted(name)} is defined twice")
+            raise self.place.error(f"signal {shown(name)} is defined twice")
         return signal
 
     def _add_table(self, names: list[str]) -> _Table:
@@ -106,12 +107,12 @@ class _Reader:
     def row(self, words: list[str]) -> None:
         table, row = self.open_table, "".join(words)
         if table is None:
-            raise self.place.error(f"{quoted(' '.join(words))} stands outside any .names table")
+            raise self.place.error(f"{shown(' '.join(words))} stands outside any .names table")
         cube, value = row[:-1], row[-1]
         if len(cube) != len(table.fanins) or cube.strip("01-") or value not in "01":
             raise self.place.error(
                 f"expected {len(table.fanins)} of 0, 1 or - and then 0 or 1, "
-                f"not {quoted(' '.join(words))}; the row is mistyped or cut off"
+                f"not {shown(' '.join(words))}; the row is mistyped or cut off"
             )
         if table.cubes and value != table.value:
             raise self.place.error("one table cannot have rows for both 0 and 1")
@@ -139,4 +140,4 @@ class _Reader:
         return circuit if ended else replace(circuit, warnings=[warning])
 
     def _name(self, signal: int) -> str:
-        return f"signal {quoted(list(self.signals)[signal - 1])}"
+        return f"signal {shown(list(self.signals)[signal - 1])}"

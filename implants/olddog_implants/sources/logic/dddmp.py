@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from olddog_implants.support.encodings import decode_text
+from olddog_implants.support.messages import shown
 
 from .circuit import FALSE, MUX, TRUE, Circuit, Gate, input_literal
-from .position import Place, quoted
+from .position import Place
 
 _BINARY_MODE = re.compile(rb"^[ \t]*\.mode[ \t]+B\s", re.MULTILINE)
 _NODES = re.compile(rb"^[ \t]*\.nodes[ \t\r]*\n", re.MULTILINE)
@@ -65,11 +66,11 @@ class _Header:
         for words in _lines(text, place):
             if words[0].startswith("."):
                 if words[0] in self._entries:
-                    raise place.error(f"{quoted(words[0])} is given twice")
+                    raise place.error(f"{shown(words[0])} is given twice")
                 values = words[1:]
                 self._entries[words[0]] = (place.line, values)
             elif values is None:
-                raise place.error(f"{quoted(words[0])} does not start a DDDMP file")
+                raise place.error(f"{shown(words[0])} does not start a DDDMP file")
             else:
                 values += words
         if ".add" in self._entries:
@@ -161,7 +162,7 @@ def _read_text(body: bytes, count: int, has_labels: bool, nodes: _Nodes) -> None
         elif variable in _CONSTANTS:
             nodes.add_constant(_CONSTANTS[variable])
         else:
-            raise place.error(f"a BDD's leaf is 0 or 1, not {quoted(variable)}")
+            raise place.error(f"a BDD's leaf is 0 or 1, not {shown(variable)}")
     if next(lines, None) != [".end"]:
         raise place.error(f"expected .end after {count} nodes; the file is damaged or cut off")
 

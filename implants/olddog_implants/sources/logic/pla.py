@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from olddog_implants.support.encodings import decode_text
+from olddog_implants.support.messages import shown
 
 from .circuit import Circuit, Gate, input_literal
-from .position import Place, quoted
+from .position import Place
 
 _TYPES = ("f", "r", "fd", "fr", "dr", "fdr")
 # Labels, and advice to the minimiser. None changes what the rows say.
@@ -60,13 +61,13 @@ class _Reader:
                 self.place.check_outputs(count)
         elif keyword == ".type":
             if argument not in _TYPES:
-                raise self.place.error(f".type is {quoted(argument)}, not {', '.join(_TYPES)}")
+                raise self.place.error(f".type is {shown(argument)}, not {', '.join(_TYPES)}")
             self.type = argument
         elif keyword in (".ilb", ".ob"):
             self.labels_due = self.counts.get(keyword[:2], 0) - len(arguments)
         elif keyword not in _IGNORED:
             raise self.place.error(
-                f"{quoted(keyword)} is not supported: only binary-valued PLA files are read"
+                f"{shown(keyword)} is not supported: only binary-valued PLA files are read"
             )
 
     def row(self, text: str) -> None:

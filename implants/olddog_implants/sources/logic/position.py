@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import WORD_BITS, parse_decimal
+from olddog_implants.support.messages import shown
 
 NO_LATCHES = "the circuit has latches, but an implant holds combinational logic only"
 
@@ -22,7 +23,7 @@ class Place:
     def number(self, text: str) -> int:
         number = parse_decimal(text)
         if number is None:
-            raise self.error(f"expected a number, not {quoted(text)}")
+            raise self.error(f"expected a number, not {shown(text)}")
         return number
 
     def check_inputs(self, count: int) -> None:
@@ -34,8 +35,3 @@ class Place:
             raise self.error(f"it has {count:,} outputs; the limit is {WORD_BITS}")
         if not count:
             raise self.error("it has no outputs")
-
-
-def quoted(text: str) -> str:
-    """A piece of the file, short enough for a message of one line."""
-    return repr(text if len(text) <= 60 else text[:60] + "…")

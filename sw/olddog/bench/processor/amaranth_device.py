@@ -9,14 +9,14 @@ from amaranth.sim import Simulator
 
 from olddog_hw.images.core import Image
 from olddog_hw.isa import CONTROL, NODE_BITS, ROW_BYTES
+from olddog_hw.memory.node_format import NodeFormat
 from olddog_hw.rtl.core.core import Core
-from olddog_hw.rtl.ports import node_layout
 from olddog_sim.device import DeviceError
 from olddog_sim.stream_device import ProcessorDevice
 
 # The benchmark's texts take far fewer, so only a hang runs out.
 _MOST_CLOCKS = 100_000
-_NODE = node_layout(NODE_BITS)
+_NODE = NodeFormat(NODE_BITS)
 
 
 class AmaranthDevice(ProcessorDevice):
@@ -73,4 +73,4 @@ class AmaranthDevice(ProcessorDevice):
         return int.from_bytes(self._rows[start : start + ROW_BYTES], "little")
 
     def _node(self, index: int) -> int:
-        return sum(int(self._nodes[index][name]) << field.offset for name, field in _NODE)
+        return int(_NODE.pack(*self._nodes[index].item()))
