@@ -14,6 +14,8 @@ _WITH_BOM = ("utf-8-sig", "utf-16", "utf-32")
 _ENCODINGS = ("ascii", "utf-8", "utf-16-le", "utf-16-be", WINDOWS_1252, *_WITH_BOM)
 _LINE_END = re.compile(r"\r+\n|\r")
 _DOS_END_OF_FILE = "\x1a"
+# One end-of-file byte or colour code would make a short text pass for binary data.
+_CONTROLS_TO_BLANKS = bytes.maketrans(b"\x1a\x1b", b"  ")
 _REMEDY = "save it as UTF-8 with a byte-order mark, or name a table's encoding with --encoding"
 
 
@@ -30,10 +32,10 @@ def text_and_encoding(data: bytes, name: str, stated: str | None = None) -> tupl
     """Only a byte-order mark overrules a `stated` encoding."""
     import chardet  # slow to import, and many commands read no text
 
-    # In a short file, the DOS end-of-file byte would pass for binary data.
-    content = data.rstrip(_DOS_END_OF_FILE.encode())
+    # chardet forgives a last letter that is cut short, so the file's own must not come last.
+    sample = (data + data[:4]).translate(_CONTROLS_TO_BLANKS)
     detected = chardet.detect(
-        content, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False
+        sample, include_encodings=_ENCODINGS, max_bytes=len(sample) or 1, compat_names=False
     )["encoding"]
     encoding = stated if stated and detected not in _WITH_BOM else detected
     if encoding is None:

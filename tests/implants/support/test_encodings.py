@@ -35,9 +35,7 @@ def test_damaged_text_is_refused_with_its_line(data, message):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize(
-    "text", ["", "0\n", "é", "€\n", "Thé?", "a,b\n1,É", "# coding: utf-8\né\n"]
-)
+@pytest.mark.parametrize("text", ["", "0\n", "é", "€\n", "Thé?", "a,b\n1,É", "# coding: utf-8\né"])
 @pytest.mark.parametrize("end", ["", "\x1a"])
 def test_short_texts_are_not_misread(text, encoding, end):
     assert decode_text((text + end).encode(encoding), "f") == text
