@@ -41,7 +41,7 @@ class Slot(IntEnum):
     ZERO = auto()
     X = auto()
     Y = auto()
-    # Of the implant that `load` reads by itself. See `firmware/reading.py`.
+    # Of the implant that `load` reads by itself. See `firmware/kernel/address_space.py`.
     ROOT = auto()
     ROOT_WORD = auto()
     BASE = auto()
@@ -60,7 +60,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Routine:
-    """A routine of the microprogram. For a whole instruction, it takes every operand but the last,
+    """A routine of the firmware. For a whole instruction, it takes every operand but the last,
     and gives that one. As a step, it takes and gives nothing."""
 
     name: str

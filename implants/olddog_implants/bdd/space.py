@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from oxidd.bcdd import BCDDFunction, BCDDManager
 
-Bdd = BCDDFunction
+from . import DEFAULT_NODE_LIMIT
 
-DEFAULT_NODE_LIMIT = 8_000_000
+Bdd = BCDDFunction
 
 
 class Space:

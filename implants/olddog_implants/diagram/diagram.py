@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .batches import BatchReader
-
 TERMINAL = 0
 # A walk yields 33 bits: the word, and above it whether a rule covers the address.
 COVERED = 1 << 32
@@ -41,6 +39,10 @@ class Diagram:
         """How many there are, the terminal aside."""
         return len(self.bit) - 1
 
+    def level(self, bit: int) -> NDArray[np.intp]:
+        """The nodes that test this address bit."""
+        return np.flatnonzero(self.bit[1:] == bit) + 1
+
     def read(self, address: int) -> Reading:
         node, result = self.root, self.root_toggle
         while node != TERMINAL:
@@ -50,22 +52,6 @@ class Diagram:
             else:
                 node = self.low.item(node)
         return Reading(result & (COVERED - 1), bool(result & COVERED))
-
-    def read_many(self, addresses: NDArray[np.uint32]) -> NDArray[np.uint64]:
-        """The 33-bit result for each address of a flat array."""
-        results = np.empty(len(addresses), np.uint64)
-        self._batches.read_into(self, addresses, results)
-        return results
-
-    def read_words(self, addresses: NDArray[np.uint32]) -> NDArray[np.uint32]:
-        """The same without the covered bit."""
-        words = np.empty(len(addresses), np.uint32)
-        self._batches.read_into(self, addresses, words)
-        return words
-
-    @cached_property
-    def _batches(self) -> BatchReader:
-        return BatchReader()
 
     @cached_property
     def edges(self) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
@@ -81,7 +67,7 @@ class Diagram:
         # For each node, the addresses on which the walk from it flips the covered bit.
         flipped = np.zeros(len(self.bit), np.int64)
         for bit in reversed(self.order):
-            level = np.flatnonzero(self.bit[1:] == bit) + 1
+            level = self.level(bit)
             high = flipped[self.high[level]]
             high = np.where(flips[level], everything - high, high)
             flipped[level] = (flipped[self.low[level]] + high) // 2
