@@ -7,7 +7,7 @@ TORCH_TESTS := tests/sw/test_training.py tests/sw/test_hf.py tests/sw/onnx_expor
 	tests/sw/llm/test_back_ends.py -k "training or hf or genai or transformers"
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-slow test-torch lint boards coverage planted-faults setup
+.PHONY: demo test test-slow test-torch lint docs boards coverage planted-faults setup
 
 demo: $(VENV)/.demo
 	$(BIN)/olddog doctor --install
@@ -32,6 +32,9 @@ coverage: setup
 
 planted-faults: setup
 	$(BIN)/python -m tests.hw.planted_faults
+
+docs: $(VENV)/.dev
+	$(BIN)/python -m tools.command_reference
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
