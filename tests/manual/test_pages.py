@@ -1,4 +1,4 @@
-"""The manual's links, and its examples of the language and the API."""
+"""The manual's links and paths, and its examples of the language and the API."""
 
 import re
 
@@ -9,7 +9,13 @@ from olddog.cli import COMMANDS
 from olddog.runtime.playback import play
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+INDEX = ROOT / "docs/README.md"
+TOPICS = sorted((ROOT / "docs").glob("*/*.md"))
+PAGES = [ROOT / "README.md", INDEX, *TOPICS]
+# The manual writes every path from the repository's root.
+SOURCE_PATH = re.compile(
+    r"(?<![\w/.-])(?:benchmarks|docs|examples|fuzz|hw|implants|sim|sw|tests|tools|\.ci)/[\w./-]*"
+)
 
 
 def text_of(page):
@@ -36,17 +42,32 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_page_and_command_is_listed():
-    assert [page for page in PAGES[1:] if f"docs/{page.name}" not in text_of(PAGES[0])] == []
-    assert [name for name in COMMANDS if f"`{name}`" not in text_of("commands.md")] == []
+    index, commands = text_of(INDEX), text_of("reference/command-line.md")
+    assert [page for page in TOPICS if f"({page.parent.name}/{page.name})" not in index] == []
+    assert [name for name in COMMANDS if f"`{name}`" not in commands] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_files_that_a_page_names_exist(page):
+    text = re.sub(r"\]\(.*?\)", "]", text_of(page))
+    paths = [path.rstrip(".") for path in SOURCE_PATH.findall(text)]
+    paths += re.findall(r"`([\w/]+/\w+\.(?:py|sv))`", text)
+    modules = re.findall(r"python -m ((?:benchmarks|tests|tools)[\w.]+)", text)
+    paths += [module.replace(".", "/") + ".py" for module in modules]
+    assert {path for path in paths if not (ROOT / path).exists()} == set()
+
+    for name in set(re.findall(r"`(\w+\.(?:py|sv))`", text)):
+        folders = ("hw", "implants", "sim", "sw", "tests")
+        assert any(any((ROOT / folder).rglob(name)) for folder in folders), name
 
 
 def test_the_languages_examples():
-    for text in blocks("language.md", "text"):
+    for text in blocks("reference/language.md", "text"):
         options = {"live": {0: "121.0.0.0"}, "microcode": True, "ascii": text.isascii()}
         with olddog.Socket("tutorial", **options) as socket:
             assert b"".join(piece.text for piece in play(socket, text)).decode() == text
 
 
 def test_the_apis_examples():
-    for code in blocks("python.md", "python"):
+    for code in blocks("reference/python.md", "python"):
         exec(code, {})

@@ -1,4 +1,4 @@
-"""The examples in docs/tables.md do what the page shows."""
+"""The examples in docs/guides/tables.md do what the page shows."""
 
 import re
 import shlex
@@ -7,7 +7,8 @@ from olddog.cli import main
 from tests.support import ROOT
 from tests.support.tables import Compiled
 
-BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tables.md").read_text("utf-8"), re.S))
+PAGE = (ROOT / "docs/guides/tables.md").read_text("utf-8")
+BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S))
 
 
 def test_the_first_example(tmp_path, monkeypatch, capsys):
