@@ -3,7 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 TORCH_VENV := $(VENV)/torch
-TORCH_TESTS := tests/sw/test_training.py tests/sw/test_hf.py tests/sw/onnx_export/test_grafted_smollm.py \
+TORCH_TESTS := tests/compatibility/test_hf_and_training.py \
+	tests/sw/test_training.py tests/sw/test_hf.py tests/sw/onnx_export/test_grafted_smollm.py \
 	tests/sw/llm/test_back_ends.py -k "training or hf or genai or transformers"
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 

@@ -1,4 +1,4 @@
-"""The `.implant` file, as docs/format.md lays it out.
+"""The `.implant` file, as docs/reference/format.md lays it out.
 
 Nothing is compressed, because compressors give other bytes from one version to the next.
 """

@@ -1,4 +1,4 @@
-"""Exact knowledge for language models, with no training. docs/python.md describes this API."""
+"""Exact knowledge for language models, with no training (docs/reference/python.md)."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

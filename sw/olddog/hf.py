@@ -5,6 +5,7 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from .runtime.socket import Socket
 from .runtime.spans import Span, merged
 
 require("the logits processor", "transformers", ("rapidfuzz", "torch", "transformers"))
+
+import_module("olddog.llm.checkpoint.hub")  # before transformers loads the hub's client
 
 from transformers import LogitsProcessor  # noqa: E402
 

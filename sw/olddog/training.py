@@ -1,6 +1,6 @@
 """Transcripts to fine-tune on, and a loss that leaves their forced spans out.
 
-docs/training.md describes both.
+docs/guides/training.md describes both.
 """
 
 import random
@@ -12,6 +12,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_terms, spell_value
+from olddog_implants.support.extras import require
 
 from .prompting.example_addresses import random_addresses
 from .runtime.socket import Socket
@@ -101,11 +102,8 @@ def encode_reply(
 def masked_loss(logits: "Tensor", labels: "Tensor") -> "Tensor":
     """Next-token cross-entropy, for logits [batch, positions, vocabulary] and labels that line up
     with the input ids. A position whose next label is `IGNORED` gets no gradient."""
-    try:
-        from torch.nn.functional import cross_entropy
-    except ImportError:
-        raise OlddogError(
-            'the masked loss needs the torch extra: run pip install ".[torch]" in a clone of olddog'
-        ) from None
+    require("the masked loss", "torch", ["torch"])
+    from torch.nn.functional import cross_entropy
+
     scores, targets = logits[:, :-1].flatten(0, 1), labels[:, 1:].flatten()
     return cross_entropy(scores, targets, ignore_index=IGNORED)

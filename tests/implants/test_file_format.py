@@ -23,7 +23,7 @@ NODES = HEADER["nodes"]
 
 
 def sealed(header=HEADER, body=BODY, version=1):
-    """A file with a right checksum, as docs/format.md describes it."""
+    """A file with a right checksum, as docs/reference/format.md describes it."""
     text = header if isinstance(header, bytes) else json.dumps(header).encode()
     length = 24 + len(text) + len(body) + 32
     content = b"\x89OLDDOG\n" + struct.pack("<IIQ", version, len(text), length) + text + body

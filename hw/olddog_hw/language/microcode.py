@@ -1,6 +1,6 @@
 """The microcode instruction set, in one table that the model and the processor both read.
 
-To add an instruction, add a row to `STORED`. docs/processor.md walks through one.
+To add an instruction, add a row to `STORED`. docs/internals/processor.md walks through one.
 """
 
 from collections.abc import Callable
@@ -115,7 +115,7 @@ def _trailing_zeros(mask: int) -> int:
 
 def _divisor(value: int) -> int:
     if value == 0:
-        raise QueryError(Fault.DIVIDE)
+        raise QueryError(Fault.DIVIDE, "the divisor is 0")
     return value
 
 

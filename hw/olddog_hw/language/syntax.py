@@ -1,4 +1,4 @@
-"""The socket language's glyphs, registers and limits. docs/language.md is the reference."""
+"""The socket language's glyphs, registers and limits (docs/reference/language.md)."""
 
 from enum import IntEnum
 

@@ -1,4 +1,4 @@
-"""The bytes on the serial line. docs/link.md explains them.
+"""The bytes on the serial line. docs/internals/link.md explains them.
 
 A frame is START, its kind, its sequence number, its symbols, END, and the CRC-32 of everything
 after START, low byte first. None of the marks can occur in UTF-8, so typed text needs no escapes.

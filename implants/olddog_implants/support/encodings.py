@@ -1,6 +1,5 @@
 """Text as people's programs save it, read as the same text."""
 
-import codecs
 import re
 from pathlib import Path
 
@@ -42,8 +41,6 @@ def text_and_encoding(data: bytes, name: str, stated: str | None = None) -> tupl
         line = _line_after(data[: max(data.find(0), 0)].decode("latin-1"))
         raise OlddogError(f"{name}:{line}: this is not a text file in a known encoding; {_REMEDY}")
     try:
-        if encoding == WINDOWS_1252 and not stated:
-            _refuse_damaged_utf8(data)
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         codec = encoding if error.encoding == "charmap" else error.encoding
@@ -56,16 +53,6 @@ def text_and_encoding(data: bytes, name: str, stated: str | None = None) -> tupl
         line = _line_after(text[: text.index("\0")])
         raise OlddogError(f"{name}:{line}: this is not a text file: it holds a zero byte")
     return _LINE_END.sub("\n", text.lstrip("\ufeff").rstrip(_DOS_END_OF_FILE)), encoding
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """One stray byte makes UTF-8 pass for Windows-1252, which would garble every other letter."""
-    valid = data.decode("utf-8", "ignore")
-    stray_bytes = len(data) - len(valid.encode())
-    letters = len(valid) - len(valid.encode("ascii", "ignore"))
-    # A few pairs in Windows-1252, such as ß and a closing quote, are UTF-8 by chance.
-    if stray_bytes <= 2 * letters or data.startswith(codecs.BOM_UTF8):
-        data.decode("utf-8")  # raises at the first stray byte
 
 
 def _line_after(text: str) -> int:

@@ -59,7 +59,7 @@ class SerialDevice(StreamDevice):
         board = self.identify()
         if board.firmware_hash != firmware_hash():
             raise DeviceError(
-                f"the {board.name} has the microprogram of another version of olddog; "
+                f"the {board.name} has the firmware of another version of olddog; "
                 "run `olddog build` and `olddog flash` again"
             )
         session.room = board.link_symbols

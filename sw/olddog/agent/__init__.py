@@ -1,4 +1,4 @@
-"""Deferred tasks, and goals pursued in episodes. docs/agent.md describes this API."""
+"""Deferred tasks, and goals pursued in episodes. docs/guides/agent.md describes this API."""
 
 from .goals.agent import Agent, Attempt, Goal
 from .goals.capabilities import Action

@@ -8,7 +8,7 @@ from ..terminal.chat import LEGEND, inert
 _DEVICE_KINDS = {
     "model": "the socket in Python, no RTL",
     "verilator": "the RTL, simulated",
-    "onnx": "the microprogram in an ONNX graph, no RTL",
+    "onnx": "the firmware in an ONNX graph, no RTL",
 }
 
 

@@ -1,1 +1,1 @@
-"""Measures how often a model answers rightly, with a socket and without. See docs/accuracy.md."""
+"""Measures how often a model answers rightly (docs/reference/accuracy.md)."""

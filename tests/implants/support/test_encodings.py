@@ -25,7 +25,6 @@ def test_a_stated_encoding_is_used_unless_a_mark_overrules_it():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("Zürich\nKöln\n".encode() + b"caf\xe9\n", "f:3: byte 0xe9 is not UTF-8"),
         (b"a,b\r\nlonger,row\0\n", "f:2: this is not a text file"),
         ("a\nb".encode("utf-16")[:-1], "f:2: byte 0x62 is not UTF-16-LE"),
     ],
@@ -44,11 +43,6 @@ def test_short_texts_are_not_misread(text, encoding, end):
 def test_the_last_byte_of_a_long_file_counts():
     text = "a,b\n" * 100_000 + "é"
     assert decode_text(text.encode("cp1252"), "f") == decode_text(text.encode(), "f") == text
-
-
-def test_a_byte_order_mark_is_never_read_as_letters():
-    data = codecs.BOM_UTF8 + "a\nété à Noël".encode("cp1252")
-    assert refusal(decode_text, data, "f").startswith("f:2: byte 0xe9 is not UTF-8")
 
 
 def test_text_in_no_known_encoding_can_be_read_by_naming_one():

@@ -22,7 +22,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.server.keys.append(self.headers["Authorization"])
+        self.server.keys.append(
+            self.headers["OpenAI-Organization"] or self.headers["Authorization"]
+        )
         self._whole(*self.server.models)
 
     def do_POST(self):

@@ -173,6 +173,7 @@ def test_the_model_is_found_or_must_be_named():
 
 def test_openais_key_goes_to_no_other_server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "for-openai")
+    monkeypatch.setenv("OPENAI_ORG_ID", "also-for-openai")
     monkeypatch.delenv("OLDDOG_LLM_KEY", raising=False)
     with scripted_server() as server:
         open_model(server.url)

@@ -1,4 +1,4 @@
-"""How a model, or a user's slash command, acts on the back burner."""
+"""How a model, or a user's slash command, acts on the deferred tasks."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""A chat with a back burner. Its history is the store's, so it outlives the process."""
+"""A chat with deferred tasks. Its history is the store's, so it outlives the process."""
 
 import os
 import threading

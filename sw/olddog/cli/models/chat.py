@@ -1,18 +1,18 @@
 """`olddog chat`"""
 
 import argparse
-import codecs
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from olddog.llm.interface import ContextFull
 from olddog.runtime.socket import Socket
 from olddog.terminal.chat import LEGEND, show_reply
 from olddog_implants.errors import OlddogError
-from olddog_implants.support.encodings import decode_text
+from olddog_implants.support.standard_input import line_batches
 
 from ..options.model import add_model_options, chat_options, open_chat, open_llm
 from ..options.socket import add_socket_options, open_socket
@@ -55,8 +55,8 @@ def run(options: argparse.Namespace) -> int:
         elif sys.stdin.isatty():
             _converse(answer, socket, options)
         else:
-            for text in filter(None, map(str.strip, _piped_lines())):
-                answer(text)
+            for line in chain.from_iterable(line_batches()):
+                answer(line.strip())
     return 0
 
 
@@ -85,14 +85,6 @@ def _with_tasks(
     view.settle()
     stack.enter_context(burner.timer(tick))
     return view.handle
-
-
-def _piped_lines() -> Iterator[str]:
-    """Each as soon as it is whole, so that a program can hold the conversation."""
-    for data in sys.stdin.buffer:
-        if b"\0" in data or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            data += sys.stdin.buffer.read()  # UTF-16 cannot be cut at the byte of a line end
-        yield from decode_text(data, "standard input").split("\n")
 
 
 def _converse(answer: Callable[[str], object], socket: Socket, options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""How OpenAI-compatible servers differ. docs/backends.md gives the source of each fact."""
+"""How OpenAI-compatible servers differ. docs/guides/backends.md gives the source of each fact."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -50,6 +50,9 @@ class RemoteModel(Model):
         self._client = openai.OpenAI(
             base_url=url, api_key=key, timeout=timeout, max_retries=_RETRIES
         )
+        if not _is_openai(url):
+            # The client takes these from the environment, and would send them to any server.
+            self._client.organization = self._client.project = None
         card = self._card(model)
         self.name = str(card["id"])
         self._dialect = dialect_of(card.get("owned_by"))
@@ -233,6 +236,11 @@ def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _is_openai(url: str) -> bool:
+    parts = urlsplit(url)
+    return (parts.scheme, parts.hostname) == ("https", "api.openai.com")
+
+
 def _key_for(url: str) -> str:
     """OpenAI's key goes to OpenAI alone."""
     try:
@@ -244,7 +252,7 @@ def _key_for(url: str) -> str:
         raise OlddogError(f"{url!r} is not a URL such as http://127.0.0.1:8080/v1")
     if "@" in parts.netloc:
         raise OlddogError(f"keep the server's key out of its URL: set {KEY_VARIABLE}")
-    is_openai = (parts.scheme, parts.hostname) == ("https", "api.openai.com")
+    is_openai = _is_openai(url)
     key = os.environ.get(KEY_VARIABLE) or (is_openai and os.environ.get("OPENAI_API_KEY")) or "none"
     if not (key.isascii() and key.strip().isprintable()):
         raise OlddogError("the server's key must be plain ASCII")

@@ -8,6 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
+import olddog
 from olddog_implants.file_format import implant_to_bytes
 from tests.support.tables import Compiled, refusal, table
 
@@ -187,3 +188,11 @@ def test_the_sheet_is_the_one_with_the_header_or_must_be_named(tmp_path):
     assert Compiled(tmp_path / "2024.xlsx", outputs="out")("a: 1") == "out: 2024"
     assert "--sheet" in refusal(Compiled, tmp_path / "2025.xlsx", outputs="out")
     assert Compiled(tmp_path / "2025.xlsx", outputs="out", sheet="2025")("a: 1") == "out: 2025"
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_utf8_with_a_stray_byte_is_not_garbled_in_silence(tmp_path, caplog, start):
+    path = tmp_path / "mixed.csv"
+    path.write_bytes(f"{start}city,zone\nZürich,1\nKöln,2\n".encode() + b"Orl\xe9ans,3\n")
+    olddog.compile(path, outputs=["zone"])
+    assert "was read as Windows-1252" in caplog.text

@@ -25,7 +25,8 @@ from .xlsx import read_workbook
 
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
-_UNLIKE_WESTERN_TEXT = re.compile(r"[^\x00-\x7f]{4,}")
+# Another alphabet, or UTF-8 in a file that also holds a stray byte.
+_UNLIKE_WESTERN_TEXT = re.compile(r"[^\x00-\x7f]{4,}|[Â-Åâï][^\x00-\x7f]")
 _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
 
 
