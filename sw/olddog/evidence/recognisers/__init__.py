@@ -1,0 +1,1 @@
+"""Find names, numbers, quantities, dates and countries in English text."""
