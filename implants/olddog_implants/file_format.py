@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from .diagram.diagram import COVERED, TERMINAL, Diagram
 from .errors import OlddogError
 from .implant import Implant
+from .schema.declarations import NO_DECLARATIONS, Declarations
 from .schema.fields import Field, Schema, Vocabulary
 from .schema.notation import WORD_BITS
 from .schema.scale import Scale
@@ -67,7 +68,7 @@ def _move_bit(words: NDArray[np.uint64], old: int, new: int) -> NDArray[np.uint6
 
 def _header(implant: Implant) -> dict[str, Any]:
     schema, diagram = implant.schema, implant.diagram
-    return {
+    header = {
         "name": implant.name,
         "description": implant.description,
         "provenance": dict(implant.provenance),
@@ -85,6 +86,11 @@ def _header(implant: Implant) -> dict[str, Any]:
         "root_word": diagram.root_toggle & (COVERED - 1),
         "root_covered": diagram.root_toggle >= COVERED,
     }
+    if implant.declarations:
+        from .schema.declaring import as_keywords
+
+        header["declarations"] = as_keywords(implant.declarations)
+    return header
 
 
 def _field_entry(field: Field) -> dict[str, Any]:
@@ -142,7 +148,16 @@ def _implant(header: object, body: memoryview) -> Implant:
         schema=schema,
         diagram=_diagram(header, body, schema),
         provenance=_get(header, "provenance", dict),
+        declarations=_declarations(header, schema),
     )
+
+
+def _declarations(header: Any, schema: Schema) -> Declarations:
+    if "declarations" not in header:
+        return NO_DECLARATIONS
+    from .schema.declaring import fit
+
+    return fit(schema, _get(header, "declarations", dict))
 
 
 def _schema(header: object) -> Schema:

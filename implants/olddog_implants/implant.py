@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from .diagram.batches import BatchReader
 from .diagram.diagram import Diagram
 from .errors import Fault, OlddogError, QueryError
+from .schema.declarations import NO_DECLARATIONS, Declarations
 from .schema.fields import Field, Schema, check_names
-from .schema.notation import dotted, escape
-from .schema.terms import pack_terms
+from .schema.notation import dotted
+from .schema.terms import as_written, pack_terms, term_codes
 from .support.files import write_atomically
 
 Value = int | str | Decimal | datetime.date | list[str]
@@ -32,6 +33,7 @@ class Implant:
     schema: Schema
     diagram: Diagram
     provenance: Mapping[str, Any]
+    declarations: Declarations = NO_DECLARATIONS
 
     def __post_init__(self) -> None:
         check_names([self.name], "the implant's name")
@@ -86,9 +88,14 @@ class Implant:
 
     def ask(self, /, **inputs: object) -> dict[str, Value]:
         """Answer by name, as the named arrow does. Raises `QueryError` where it would fault."""
-        terms = ((name, _as_written(value)) for name, value in inputs.items())
-        word = covered_word(self, pack_terms(self.schema.inputs, terms))
+        word = covered_word(self, pack_terms(self.schema.inputs, _terms(inputs), self.declarations))
         return {field.name: _as_python(field, field.extract(word)) for field in self.schema.outputs}
+
+    def needs(self, /, **known: object) -> list[str]:
+        """The other inputs that can still change the answer, the most telling first."""
+        from .partial_queries import needed
+
+        return needed(self, term_codes(self.schema.inputs, _terms(known), self.declarations))
 
     def __repr__(self) -> str:
         return f"<Implant {self.name!r}: {self.diagram.nodes:,} nodes>"
@@ -102,14 +109,8 @@ def covered_word(implant: Implant, address: int) -> int:
     return word
 
 
-def _as_written(value: object) -> str:
-    if isinstance(value, str):
-        return escape(value)
-    if isinstance(value, float | Decimal):
-        return format(Decimal(str(value)), "f")
-    if isinstance(value, Iterable):
-        return ",".join(escape(str(flag), flag=True) for flag in value)
-    return str(value)
+def _terms(inputs: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    return ((name, as_written(value)) for name, value in inputs.items())
 
 
 def _as_python(field: Field, code: int) -> Value:

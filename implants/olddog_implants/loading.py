@@ -5,6 +5,7 @@ Readers are imported on demand, so that opening a compiled implant never loads t
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,12 +39,15 @@ def compile(
 ) -> Implant:
     """Build an implant from a file, a bundled name, a `Source`, live BDDs or a numpy table.
 
+    Any source takes the declarations `aliases`, `units`, `defaults`, `locale` and `say`. Other
     `options` go to the source's reader, such as `outputs` for a table with no manifest.
     """
     from .compiler.compile import check_node_limit, compile_source
     from .compiler.source import Source
+    from .schema.declaring import KEYWORDS, declare
 
     check_node_limit(node_limit)  # before a long read
+    declared = {keyword: options.pop(keyword) for keyword in KEYWORDS if keyword in options}
     if isinstance(source, str | os.PathLike):
         source = open_source(source, **options)
     elif not isinstance(source, Source):
@@ -52,7 +56,9 @@ def compile(
         source = open_live(source, **options)
     elif options:
         raise OlddogError(f"{source.name} is already read, so {', '.join(options)} cannot apply")
-    return compile_source(source, name=name, node_limit=node_limit)
+    declarations = declare(source.schema, declared, source.declarations)
+    implant = compile_source(source, name=name, node_limit=node_limit)
+    return replace(implant, declarations=declarations)
 
 
 def open_source(name_or_path: str | os.PathLike[str], **options: Any) -> "Source":

@@ -36,7 +36,9 @@ def compile_source(
         _log.warning("warning: %s", warning)
     elapsed = time.monotonic() - started
     _log.info("compiled %s to %s nodes in %.1f s", name, f"{diagram.nodes:,}", elapsed)
-    return Implant(name, source.description, schema, diagram, source.provenance)
+    return Implant(
+        name, source.description, schema, diagram, source.provenance, source.declarations
+    )
 
 
 def check_node_limit(node_limit: int) -> None:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from ..bdd.space import Function, Space
+from ..schema.declarations import NO_DECLARATIONS, Declarations
 from ..schema.fields import Schema
 
 
@@ -13,6 +14,7 @@ class Source(ABC):
     schema: Schema
     # JSON values, with no times and no absolute paths: the same source gives the same bytes.
     provenance: dict[str, Any]
+    declarations: Declarations = NO_DECLARATIONS
 
     @abstractmethod
     def build(self, space: Space) -> Function:

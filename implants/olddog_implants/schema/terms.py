@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from decimal import Decimal
 
 from ..errors import Fault, QueryError
+from .declarations import NO_DECLARATIONS, Declarations
 from .fields import Field, Vocabulary
 from .notation import (
     BLANKS,
@@ -16,9 +18,11 @@ from .notation import (
 )
 
 
-def parse_terms(fields: Sequence[Field], text: str) -> int:
+def parse_terms(
+    fields: Sequence[Field], text: str, declared: Declarations = NO_DECLARATIONS
+) -> int:
     """The word that a query spells. Raises the first fault in reading order."""
-    return pack_terms(fields, _split_terms(text))
+    return pack_terms(fields, _split_terms(text), declared)
 
 
 def _split_terms(text: str) -> Iterator[tuple[str, str]]:
@@ -40,10 +44,30 @@ def written_values(fields: Sequence[Field], text: str) -> Iterator[tuple[Field, 
                     yield field, unescape(value).strip()
 
 
-def pack_terms(fields: Sequence[Field], terms: Iterable[tuple[str, str]]) -> int:
+def pack_terms(
+    fields: Sequence[Field],
+    terms: Iterable[tuple[str, str]],
+    declared: Declarations = NO_DECLARATIONS,
+) -> int:
     """Pack pairs of a field's name and its value as a query would write it."""
-    waiting = {name_key(field.name): field for field in fields}
+    codes = term_codes(fields, terms, declared)
     word = 0
+    for field in fields:
+        if field.name in codes:
+            word |= codes[field.name] << field.shift
+        elif field.name in declared.defaults:
+            word |= parse_value(field, declared.defaults[field.name]) << field.shift
+        elif not field.is_flags:
+            raise QueryError(Fault.FIELD, f"{field.name!r} is missing")
+    return word
+
+
+def term_codes(
+    fields: Sequence[Field], terms: Iterable[tuple[str, str]], declared: Declarations
+) -> dict[str, int]:
+    """The code of each field that the terms give."""
+    waiting = {name_key(field.name): field for field in fields}
+    codes = {}
     for name, value in terms:
         field = waiting.pop(name_key(name), None)
         if field is None:
@@ -51,15 +75,25 @@ def pack_terms(fields: Sequence[Field], terms: Iterable[tuple[str, str]]) -> int
             raise QueryError(
                 Fault.FIELD, f"{name.strip()!r} is unknown or given twice; the fields are {known}"
             )
-        word |= parse_value(field, value) << field.shift
-    for field in waiting.values():
-        if not field.is_flags:
-            raise QueryError(Fault.FIELD, f"{field.name!r} is missing")
-    return word
+        codes[field.name] = parse_value(field, value, declared)
+    return codes
 
 
-def parse_value(field: Field, text: str) -> int:
+def as_written(value: object) -> str:
+    """A Python value as a query writes it."""
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, float | Decimal):
+        return format(Decimal(str(value)), "f")
+    if isinstance(value, Iterable):
+        return ",".join(escape(str(flag), flag=True) for flag in value)
+    return str(value)
+
+
+def parse_value(field: Field, text: str, declared: Declarations = NO_DECLARATIONS) -> int:
     if field.vocabulary:
+        if field.name in declared.aliases:
+            text = _without_aliases(field, text, declared)
         return parse_names(field.vocabulary, text)
     text = text.strip(BLANKS)
     if field.scale:
@@ -70,6 +104,12 @@ def parse_value(field: Field, text: str) -> int:
     if number > field.top:
         raise QueryError(Fault.RANGE, f"{field.name} is at most {field.top}, not {text}")
     return number
+
+
+def _without_aliases(field: Field, text: str, declared: Declarations) -> str:
+    spellings = split_unescaped(text, ",") if field.is_flags else [text]
+    names = (declared.name_for(field.name, unescape(spelling)) for spelling in spellings)
+    return ",".join(escape(name, flag=field.is_flags) for name in names)
 
 
 def parse_names(vocabulary: Vocabulary, text: str) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 import tomli_w
 
+from olddog_implants.schema.declaring import as_keywords
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.scale import Scale
 
@@ -26,12 +27,20 @@ def manifest_text(source: TableSource, path: Path) -> str:
         "table": Path(relative).as_posix(),
     }
     top |= {option: given[option] for option in READING_OPTIONS if option in given}
+    declared = as_keywords(source.declarations)
+    top |= {key: declared[key] for key in ("locale", "say") if key in declared}
     lines = [f"{_key(key)} = {_value(value)}" for key, value in top.items()]
     for side, fields, columns in (
         ("inputs", source.schema.inputs, source.inputs),
         ("outputs", source.schema.outputs, source.outputs),
     ):
         lines += ["", f"[{side}]", *map(_field_line, fields, columns)]
+    sections = {key: declared[key] for key in ("units", "defaults") if key in declared}
+    sections |= {
+        f"aliases.{_key(key)}": names for key, names in declared.get("aliases", {}).items()
+    }
+    for title, entries in sections.items():
+        lines += ["", f"[{title}]", *(f"{_key(key)} = {_value(entries[key])}" for key in entries)]
     for vocabulary in source.schema.vocabularies:
         numbers = vocabulary.codes
         if vocabulary.flags:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from olddog_implants.compiler.source import Source
+from olddog_implants.schema.declarations import NO_DECLARATIONS, Declarations
+from olddog_implants.schema.declaring import KEYWORDS, declare
 from olddog_implants.schema.fields import Field, Schema, Vocabulary, check_names
 from olddog_implants.schema.notation import WORD_BITS, name_key
 from olddog_implants.schema.scale import MAX_PLACES, Scale
@@ -22,7 +24,7 @@ from .read.options import READING_OPTIONS, TableOptions
 from .read.table import Table, find_column, read_grid
 from .source import TableSource
 
-_KEYS = ("name", "description", "table", "logic", "inputs", "outputs", "names", "flags")
+_KEYS = ("name", "description", "table", "logic", "inputs", "outputs", "names", "flags", *KEYWORDS)
 _SCALE_KEYS = ("places", "minimum", "open_below", "open_above")
 _FIELD_KEYS = ("bits", "names", "flags", "column", "columns", *_SCALE_KEYS)
 
@@ -38,6 +40,7 @@ def open_manifest(path: Path) -> Source:
         check_names([name], "the implant's name")
     description = composed(file.get(("description",), str, ""))
     schema = _schema(file)
+    declarations = _declarations(file, schema)
     data = _data_file(file)
     source: Source
     if "logic" in file.content or data.suffix.lower() in logic.SUFFIXES:
@@ -46,6 +49,7 @@ def open_manifest(path: Path) -> Source:
     else:
         source = _open_table(file, data, schema)
     source.name, source.description = name, description or source.description
+    source.declarations = declarations
     source.provenance = source.provenance | {
         "source": path.name,
         "table": data.name,
@@ -58,6 +62,20 @@ def _digest(content: dict[str, Any]) -> str:
     """Of what the manifest says, so that comments and spacing do not count."""
     text = json.dumps(content, default=str, ensure_ascii=False)
     return hashlib.sha256(composed(text).encode()).hexdigest()
+
+
+def _declarations(file: TomlFile, schema: Schema) -> Declarations:
+    """Read a field at a time, so that an error gets that field's line."""
+    declarations = NO_DECLARATIONS
+    for keyword in KEYWORDS:
+        value = file.get((keyword,), object)
+        parts: dict[Keys, Any] = {(keyword,): value}
+        if isinstance(value, dict):
+            parts = {(keyword, field): {field: entry} for field, entry in value.items()}
+        for keys, part in parts.items():
+            with file.blaming(keys):
+                declarations = declare(schema, {keyword: part}, declarations)
+    return declarations
 
 
 def _data_file(file: TomlFile) -> Path:

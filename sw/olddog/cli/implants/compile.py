@@ -10,6 +10,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.file_format import SUFFIX, implant_to_bytes
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, open_source
+from olddog_implants.schema.declaring import declare
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.scale import Scale
 from olddog_implants.schema.terms import spell_terms
@@ -18,6 +19,7 @@ from olddog_implants.sources.tables.manifest_writer import manifest_text
 from olddog_implants.sources.tables.source import TableSource
 from olddog_implants.support.files import read_file, write_atomically
 
+from ..options.declarations import add_declaration_options, declaration_options
 from ..options.source import add_node_limit, add_source_options, source_options
 
 _NAMES_SHOWN = 6
@@ -44,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also write the inferred layout, as a manifest to edit or keep",
     )
     add_node_limit(parser)
+    add_declaration_options(parser)
     add_source_options(parser)
 
 
@@ -54,6 +57,8 @@ def run(options: argparse.Namespace) -> int:
         source.name = options.name
     if options.description is not None:
         source.description = options.description
+    declared = declaration_options(options, source.schema)
+    source.declarations = declare(source.schema, declared, source.declarations)
     output = options.output or Path(Path(options.source).stem + SUFFIX)
     manifest = _manifest(source, options.write_manifest, inferred=bool(given))
     _check_targets(options, output, source)
