@@ -1,1 +1,0 @@
-"""Which of the values in a message play which part in a query."""
