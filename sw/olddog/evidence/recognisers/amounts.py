@@ -6,10 +6,13 @@ from decimal import Decimal
 from fractions import Fraction
 from ipaddress import AddressValueError, IPv4Address
 
-from olddog.evidence.recognisers.conversions import convert, convert_rate
+from olddog.evidence.recognisers.conversions import IRREGULAR, convert, convert_rate
 from olddog.evidence.recognisers.measures import MILLIONS, Reading, measure_at
-from olddog.evidence.recognisers.unit_names import CENTS, Unit
+from olddog.evidence.recognisers.unit_names import CENTS, Unit, units_named
+from olddog.evidence.recognisers.units import unit_of
 
+# A pattern that ignores case takes these for ASCII letters, but `str.lower` does not.
+_PLAIN = str.maketrans("İıſ\u212a\t", "IisK ")
 _START = re.compile(r"(?<![^\W_])[^\W_]|(?<=[xX])\d|[$€£¥₹₩₪₫₱₽₺+(−–-]|(?<![\w.])\.(?=\d)")
 _ADDRESS = re.compile(r"(\d{1,3}(?:\.\d{1,3}){3})(?!\w|\.\d)(/\d\d?\b)?")
 _NOT_A_QUANTITY = re.compile(
@@ -17,13 +20,13 @@ _NOT_A_QUANTITY = re.compile(
     | (?:\+\d{1,3}\ ?(?:\(\d{1,4}\))?|\(\d{3,5}\)|0\d{1,4})(?:[ -]?\d){7,12}(?![\d/])
     | \d{3}[ .-]\d{3}[ .-]\d{4}\b | \d{4}(?:\ \d{4}){3}\b
     | \d{1,9}(?:-\d{1,9}){2,}(?:T[\d:]+)? | \d{1,9}(?:/\d{1,9}){2,} | \d\d?\.\d\d?\.\d{2,4}\b
-    | 0\d{2,}\b""",
+    | 0\d{2,}\b | (?-i:[345]G)\b | \d{1,3}\^\d+""",
     re.I | re.X,
 )
 _CODE = re.compile(
     r"(?:[A-Z]{1,5}-|[a-z]-|[^\W\d_]{0,12})\d[^\W_]*(?:(?:[-/]|\.(?=\d))[^\W_]+)*",
 )
-_GLUED = re.compile(r"(?![xX](?:\d|\b)|ish\b)[^\W_]|(?<=\d)[./]\d")
+_GLUED = re.compile(r"(?![xX](?:\d|\b)|(?:ish|pm|pcm|pa|pw)\b)[^\W_]|(?<=\d)[./]\d")
 _GLUED_TIMES = re.compile(r" ?[xX](?=\d)")
 _TIMES = re.compile(r" ?(?:[x×*]|by) ?", re.I)
 _NAMED_BY = re.compile(
@@ -49,6 +52,7 @@ _BOUND_AFTER = re.compile(
     r"| (?:plus|max|maximum|minimum|tops|at (?:least|most)|and a bit)\b(?! ?\w)",
     re.I,
 )
+_HEADING = re.compile(r"(?<![a-z])([a-z]{2,12})(?:\)? ?[:=]|\)| is) ?$", re.I)
 _DECADE = re.compile(r"\b(?:my|his|her|their|our|the|early|mid|late)[ -]$", re.I)
 _SPREAD = re.compile(r"\b(?:spread|split|paid|pay|repaid|repay|payable|back)(?: it)? over $", re.I)
 _PERIODS = {
@@ -62,9 +66,16 @@ _PERIODS = {
 }
 _ADVERB = r"(?:year|quarter|month|fortnight|week|dai|night|hour)ly|annual(?:ly)?"
 _NOUN = r"year|yr|annum|quarter|month|mo|mth|fortnight|week|wk|day|night|hour|hr"
-_PER = rf"(?:an?|per|each|every) ({_NOUN}|(?<=every )(?:two|2|other) weeks?)|({_ADVERB})"
+_PER = (
+    rf"(?:an?|per|each|every) (?:calendar )?({_NOUN}|(?<=every )(?:two|2|other) weeks?)|({_ADVERB})"
+)
 _PERIOD_AFTER = re.compile(
-    rf"(?: times)?(?: (?:{_PER}|(p\.a\.?|pa|pcm|pm|pw))| ?/ ?({_NOUN}|[yhw]))(?![\w-])", re.I
+    rf"(?: times)?(?: (?:{_PER})| ?(p\.a\.?|pa|pcm|pm|pw)| ?/ ?({_NOUN}|[yhw]))(?![\w-])", re.I
+)
+_PERIOD_IRREGULAR = re.compile(
+    rf" (?:(?:bi|semi|half)-?(?:{_ADVERB})|(?:every|per) \w+ (?:{_NOUN})s?"
+    rf"|(?:twice|\w+ times) (?:{_PER}))\b",
+    re.I,
 )
 _PERIOD_LATER = re.compile(rf"((?: [a-z-]{{1,15}}){{1,3}}?) (?:{_PER})\b", re.I)
 _PERIOD_EARLIER = re.compile(rf"\b(?:{_PER})\b([a-z' :=]{{1,30}})$", re.I)
@@ -74,7 +85,12 @@ _CLAUSE_WORD = re.compile(r"\b(?:for|and|or|but|in|within|over|to|on|with|what|i
 
 @dataclass(frozen=True)
 class Amount:
-    """`periods` holds None as well if it is unsure that a period nearby belongs to the amount."""
+    """A number in a message. Use `in_unit` to read it for a field.
+
+    `is_word`: it may be an ordinary word, such as "one". `is_bound`: it is a bound or a range.
+    `is_label`: it is no quantity, and may have no values. `periods` also holds None where a period
+    nearby may belong to something else.
+    """
 
     start: int
     end: int
@@ -90,6 +106,7 @@ class Amount:
 
 
 def find_amounts(text: str, locale: str | None = None) -> list[Amount]:
+    text = text.translate(_PLAIN)
     amounts: list[Amount] = []
     is_shouted = text.isupper()
     position = 0
@@ -158,8 +175,9 @@ def _amount_at(
     if re.fullmatch(r"\d{1,3}0['’]?s", written) and _DECADE.search(before):  # "in my 30s"
         decade = Reading(Fraction(written.rstrip("'’s")), None)
         return replace(_amount(start, measure.end, (decade,)), is_bound=True)
-    amount = _with_period(text, _amount(start, measure.end, measure.readings), before)
-    is_plain = text[start : amount.end].isdigit()
+    amount = _amount(start, measure.end, measure.readings)
+    amount = _with_period(text, _with_heading(amount, before), before)
+    is_plain = not amount.has_unit and text[start : amount.end].isdigit()
     is_record = len(written) > 3 and _RECORD.search(before)
     is_bound = _is_bounded(text, amount, before, previous) or _BOUND_AFTER.match(text, amount.end)
     return replace(
@@ -190,9 +208,20 @@ def _is_bounded(text: str, amount: Amount, before: str, previous: Amount | None)
     return bool(_BOUND_BEFORE.search(before))
 
 
+def _with_heading(amount: Amount, before: str) -> Amount:
+    """Takes the unit from a heading, as in "weight (lbs): 5"."""
+    match = _HEADING.search(before)
+    if amount.has_unit or not match or not unit_of(match[1]) or not units_named(match[1]):
+        return amount
+    readings = (Reading(v, unit) for v, _ in amount.readings for unit in units_named(match[1]))
+    return _amount(amount.start, amount.end, tuple(readings))
+
+
 def _with_period(text: str, amount: Amount, before: str) -> Amount:
     if match := _PERIOD_AFTER.match(text, amount.end):
         return replace(amount, end=match.end(), periods=(_period(match.groups()),))
+    if match := _PERIOD_IRREGULAR.match(text, amount.end):
+        return replace(amount, end=match.end(), periods=(IRREGULAR,))
     match = _PERIOD_LATER.match(text, amount.end)
     if match and not _CLAUSE_WORD.search(match[1].replace("after tax", "")):
         period = _period(match.groups()[1:])
@@ -242,13 +271,16 @@ def _join_neighbours(text: str, amounts: list[Amount]) -> list[Amount]:
 def _is_range(left: Amount, gap: str, right: Amount) -> bool:
     if left.has_unit and right.has_unit and not _kinds(left) & _kinds(right):
         return False
+    if gap == " or ":  # "3 or 4 thousand"
+        return not left.has_unit and 0 < left.values[0] * 100 <= right.values[0]
     if gap in ("-", "–", "..", "~"):
         return True
     if gap not in (" to ", " - ", " – ", "-to-", " through ") or left.is_label or left.is_word:
         return False
     if left.has_unit:  # "3 kg to 10115" names a place
-        return right.has_unit or _kinds(left) == {"money"}
-    return left.values[0] < right.values[0]
+        return right.has_unit or (_kinds(left) == {"money"} and left.values < right.values)
+    is_year_then_sum = 1900 < left.values[0] < 2100 < right.values[0] and left.values[0] % 100 > 0
+    return left.values < right.values and not is_year_then_sum
 
 
 def _with_unit_of(amount: Amount, other: Amount) -> Amount:

@@ -7,6 +7,9 @@ from typing import Any
 
 from olddog.evidence.recognisers.unit_names import CENTS, Unit
 
+# A period that is not converted, such as "biweekly" or "every 5 weeks".
+IRREGULAR = "irregular"
+
 _MONTHS_IN = {"month": 1, "year": 12, "decade": 120}
 _MONTH_LENGTHS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31] * 4
 _MONTH_LENGTHS[1] = 29
@@ -39,6 +42,8 @@ def convert_rate(value: Fraction, source: str | None, target: str | None) -> lis
     """So much a `source`, as so much a `target`."""
     if source is None or target is None:
         return [value]
+    if source == IRREGULAR:
+        return []
     counts: dict[str, Any] = _IN_A_WEEK if {source, target} <= _IN_A_WEEK.keys() else _IN_A_YEAR
     return [value * old / new for old, new in zip(counts[source], counts[target], strict=True)]
 

@@ -9,6 +9,7 @@ from olddog.evidence.recognisers.unit_names import (
     WORDLIKE_CURRENCIES,
     Unit,
     units_at,
+    units_misspelt,
     units_named,
 )
 
@@ -30,6 +31,7 @@ _PARTS = {
     "yd": ("ft", 3, ""),
     "l": ("ml", 1000, ""),
     "years": ("months", 12, ""),
+    "months": ("days", 30, ""),
     "weeks": ("days", 7, ""),
     "days": ("h", 24, ""),
     "min": ("s", 60, ""),
@@ -42,7 +44,10 @@ _SIZE = r" ?(?:long|wide|tall|high|deep|thick|across|away|[x×]|by)(?![a-z])"
 _STANDS_ALONE = re.compile(rf"\s*(?:$|[.,;:!?)])|{_SIZE}", re.I)
 _IS_SIZE = re.compile(_SIZE, re.I)
 _GOES_ON = re.compile(r"['’&][a-z]|-(?!old|long|wide)[a-z]|(?<=w)/", re.I)
+_LOWER_CASE_WORD = re.compile(r"[a-z]{4,14}\b")
+_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d$")
 _TAIL = re.compile(r"[ -]old\b| of age\b|[.,]-(?!\d)|( below (?:zero|freezing))", re.I)
+_CENTS = re.compile(r"(?: and)? (\d\d?) ?(?:cents?|pence|p)\b", re.I)
 _MAGNITUDE = re.compile(r"(m{1,2}|b)\b| (m)\b", re.I)
 
 
@@ -105,7 +110,10 @@ def _money(
     units, after = _units_after(text, end, is_shouted)
     if units and units[-1].is_money and set(units[-1].meanings) & set(currency.meanings):
         currency, end = min(units[-1], currency, key=lambda u: len(u.meanings)), after  # "$5 CAD"
-    return [Reading(value * scale, currency) for value in number.values], end
+    cents = Fraction(0)
+    if match := _CENTS.match(text, end):
+        cents, end = Fraction(int(match[1]), 100), match.end()
+    return [Reading(value * scale + cents, currency) for value in number.values], end
 
 
 def _quantity(
@@ -136,6 +144,8 @@ def _units_after(text: str, start: int, is_shouted: bool) -> tuple[tuple[Unit, .
     gap = _GAP.match(text, start)
     first = gap.end() if gap else start
     units, end = units_at(text, first)
+    if not units and (word := _LOWER_CASE_WORD.match(text, first)):
+        units, end = units_misspelt(word[0]), word.end()
     spelling, is_spaced = text[first:end], text[start:first].isspace()
     if (
         not units
@@ -147,11 +157,17 @@ def _units_after(text: str, start: int, is_shouted: bool) -> tuple[tuple[Unit, .
             and spelling.lower() in ("in", "second")
             and not _STANDS_ALONE.match(text, end)
         )
-        # In "2024 $500" the sign belongs to the next number.
-        or (is_spaced and _currency_at(text, first, is_shouted)[0] and units[0].is_money)
+        or (is_spaced and units[0].is_money and _is_next_numbers(text, start, end))
     ):
         return (), start
     return units, end
+
+
+def _is_next_numbers(text: str, number_end: int, currency_end: int) -> bool:
+    """Whether a currency between two numbers is the second's, as in "2 $5" or "2024 USD 500"."""
+    following = text[currency_end : currency_end + 2]
+    is_year = _YEAR.search(text[max(0, number_end - 5) : number_end])
+    return following[:1].isdigit() or bool(is_year and re.fullmatch(r" \d", following))
 
 
 def _with_parts(

@@ -192,6 +192,9 @@ def _words(text: str, start: int) -> Number | None:
 def _digits(text: str, start: int, locale: str | None) -> Number | None:
     if not (match := _NUMERAL.match(text, start)):
         return None
+    if re.fullmatch(r"\d+ \d+", match[0]) and _SCALE.match(text, match.end()):  # "age 45 120k"
+        first = match[0].split()[0]
+        return Number(start + len(first), (Fraction(first),))
     values, end = _readings(re.sub(r"[^\d.,]", "", match[0]), locale), match.end()
     if text.startswith(",-", end):  # "2.150,-" has no cents
         values = values[-1:]

@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
+
+from olddog.evidence.recognisers.words import is_english
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Unit:
 
 # Each entry is `symbol = meanings: other spellings`. A `+` stands for an optional plural s.
 _UNITS = {
-    "mass": """kg = kg: kgs, kilo+, kilogram+, kilogramme+; g = g: gm+, gr, gram+, gramme+;
+    "mass": """kg = kg: kgs, kgm, kilo+, kilogram+, kilogramme+; g = g: gm+, gr, gram+, gramme+;
         mg = mg: milligram+; µg = ug: μg, ug, mcg, microgram+; lb = lb: lbs, pound+;
         oz = oz: ozs, ounce+; st = stone: stone+; t = tonne: tonne+, metric ton+;
         tons = tonne short_ton long_ton: ton; carats = carat: carat""",
@@ -57,7 +59,8 @@ _UNITS = {
     "bandwidth": """kbps = kbit/s: kbit/s; Mbps = Mbit/s: mbit/s; Gbps = Gbit/s: gbit/s""",
     "energy": """kWh = kWh: kilowatt hour+; Wh = Wh: watt hour+; MWh = MWh: megawatt hour+;
         kJ = kJ: kilojoule+; joules = J: joule; kcal = kcal: calorie+; BTU = BTU:""",
-    "power": "W = W: watt+; kW = kW: kilowatt+; MW = MW: megawatt+; hp = hp: bhp, horsepower",
+    "power": """W = W: watt+; kW = kW: kilowatt+; MW = MW: megawatt+; milliwatts = mW: milliwatt;
+        hp = hp: bhp, horsepower""",
     "voltage": "V = V: volt+; kV = kV: kilovolt+",
     "current": "amps = A: amp, ampere+; mA = mA: milliamp+",
     "charge": "mAh = mAh:; Ah = Ah:",
@@ -74,12 +77,16 @@ WORDLIKE_CURRENCIES = frozenset(
 _SLANG = {"buck": "dollar", "bucks": "dollar", "quid": "gbp", "sterling": "gbp", "rmb": "cny"}
 _SLANG |= {"pounds sterling": "gbp", "us$": "usd", "c$": "cad", "au$": "aud", "rs": "rupee"}
 _SLANG |= {"$": "dollar", "kr": "krona", "zł": "pln", "₽": "rub", "₺": "try"}
+# Only these spellings depend on letter case.
+_CASED = {"Mb": ("mb", "mbit"), "Gb": ("gb", "gbit"), "mW": ("milliwatt",)}
 _LONGEST_SPELLING = 32
 _SPELLING_END = re.compile(r"[^\W\d_](?![^\W\d_])|[23](?!\d)|[^\w\s.,-]")
 
 
 def units_named(spelling: str) -> tuple[Unit, ...]:
     """More than one for a word such as "pounds"."""
+    if spelling in _CASED:
+        return tuple(_spellings()[name][0] for name in _CASED[spelling])
     key = re.sub(r"[\s-]+", " ", spelling.lower().replace("º", "°").replace("° ", "°"))
     return _spellings().get(key.replace(". ", " "), ())
 
@@ -91,6 +98,19 @@ def units_at(text: str, start: int) -> tuple[tuple[Unit, ...], int]:
         if units := units_named(window[: match.end()]):
             return units, start + match.end()
     return (), start
+
+
+@lru_cache(maxsize=1024)
+def units_misspelt(word: str) -> tuple[Unit, ...]:
+    """Without this, "800 grms" would be a bare 800, and pass for kilograms."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    near = process.extract(word, list(_spellings()), scorer=OSA.distance, score_cutoff=1)
+    names = [name for name, _, _ in near if len(name) > 4 and name[0] == word[0]]
+    if not names or is_english(word):
+        return ()
+    return tuple(dict.fromkeys(unit for name in names for unit in units_named(name)))
 
 
 @cache

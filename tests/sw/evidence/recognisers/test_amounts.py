@@ -26,12 +26,14 @@ five foot eleven|in|71; 12 pounds 50|GBP|12.5; 12 pounds 50|kg|; 7 pounds 4 ounc
 5 kg|km|; 5 kg||; $5|EUR|; $5||5; $5|CAD|5; $5 CAD|USD|; 5 Canadian dollars|dollars|; 500 yen|EUR|
 4 in Germany||4; 4 in wide|cm|10.16; 2 t-shirts||2; try 5|EUR|5; "5"||5
 41 y/o|years|41; a 7-year-old|years|7; 10.0.0.1||167772161; 3rd||3; fourteenth||14; 3rd|kg|
+fİve||5; 800 grms|kg|0.8; weight (lbs): 16|oz|256; $2 and 50 cents|USD|2.5; 5 mW|W|0.005
 about 5||5; to order 5000||5000; order 5 kg|kg|5; japan -> 5 kg|kg|5; spread over 3 years|years|3
 """
 # text | the field's period | readings
 RATES = """
 4,000 a month|year|48000; $500 per week|year|26000; 60k/yr|month|5000; 4,000 a month||4000
 4000 net a month|year|48000; my monthly income is 4000|year|48000; 2000 every two weeks|year|52000
+$300pm|year|3600; 4000 biweekly|year|; 4000 twice a month|year|; 900 every 3 months||900
 twice a week|year|104; $20 an hour|week|800 3360; the monthly fee for 4000|year|4000 48000
 """
 FLAGS = """
@@ -39,6 +41,7 @@ FLAGS = """
 6:10|label; 7pm|label; +44 20 7946 0958|label; 555-123-4567|label; 2025-02-14|label; 24/7|label
 over 5 kg|bound; under 18|bound; up to 3|bound; 5-7 kg|bound; between 3 and 5|bound; 65+|bound
 between two hundred and three hundred|bound; a few hundred|bound; 5 kg or more|bound; <5|bound
+3 or 4 thousand|bound; 5G|label
 in my 30s|bound; 3 to 5 days|bound; nearly 18|bound; I have one for India|word; a couple|word
 """
 SPANS = {
@@ -48,6 +51,9 @@ SPANS = {
     "6 ft 2 adults": ["6 ft", "2"],
     "3 kg to 10115": ["3 kg", "10115"],
     "sizes 1,2,3": ["1", "2", "3"],
+    "500 USD 2024": ["500 USD", "2024"],
+    "age 45 120k": ["45", "120k"],
+    "2024 - 58000": ["2024", "58000"],
     "2x5kg": ["2", "5kg"],
     "have a nice day, a few of us say": [],
 }

@@ -24,7 +24,7 @@ Christmas Day|2027-12-25; New Year's Eve 2025|2025-12-31; the 3rd of next month|
 """
 NO_DATES = """
 may I march; we sat in the sun; to; a second; 12; 2 1/2; invoice 2024-118; in 2019
-the 2 may be late; Jan and April agree
+the 2 may be late; Jan and April agree; Good Friday; every Monday
 this may help; 2027 euros; order 2027; version 1.2.10; 10.0.0.1; on the 3rd floor
 """
 
@@ -59,6 +59,11 @@ def test_a_missing_year():
 )
 def test_a_locale_settles_the_order(locale, readings):
     assert read("04/05/2027", locale=locale) == readings
+
+
+def test_the_first_of_two_dates_shares_the_year():
+    first, _ = find_dates("28 Dec to 3 Jan 2026", today=SATURDAY)
+    assert first.readings == ((date(2025, 12, 28),) * 2,)
 
 
 def test_a_bound_is_marked():
