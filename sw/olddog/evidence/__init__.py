@@ -1,1 +1,1 @@
-"""From a customer's words to a query in which every value has evidence (docs/guides/questions.md)."""
+"""Reads a message into queries in which every value has evidence (docs/guides/questions.md)."""

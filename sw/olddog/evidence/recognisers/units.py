@@ -10,7 +10,7 @@ from olddog.evidence.recognisers.unit_names import (
 )
 from olddog.evidence.recognisers.words import header_words
 
-__all__ = ["Unit", "parse_unit", "period_of", "unit_of"]
+__all__ = ["Unit", "holds_money", "parse_unit", "period_of", "unit_of"]
 
 _MEASURES = {
     "mass": "weight weighs mass load payload dose",
@@ -99,3 +99,7 @@ def _described(words: list[str], description: str) -> tuple[Unit, ...]:
             if units and (not is_word or _is_measured(units[0], words)):
                 return units
     return ()
+
+
+def holds_money(field_name: str) -> bool:
+    return not set(header_words(field_name)).isdisjoint(_MEASURES["money"].split())

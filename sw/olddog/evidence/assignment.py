@@ -1,0 +1,86 @@
+"""Gives each input one of its candidates, or none, so that no words serve two inputs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from .candidates.candidate import Candidate, Grade
+from .cues.stance import preference
+from .cues.utterance import Utterance
+from .request import Evidence, Fill
+from .slots import Slot, Table
+
+# The share of the odds that a value needs, or that no value needs for a default to be used.
+ENOUGH = 0.85
+_BEAM = 200
+_MOST_CANDIDATES = 8  # for one input
+_PREFERRED = 2.5
+_IN_ORDER = 1.0
+
+Choice = Mapping[Slot, Candidate]
+
+
+def assign(
+    utterance: Utterance, table: Table, candidates: Sequence[Candidate]
+) -> tuple[dict[Slot, Fill], Choice]:
+    """What can be said of each input that has candidates, and the likeliest choice of them."""
+    by_slot: dict[Slot, list[Candidate]] = defaultdict(list)
+    for each in candidates:
+        by_slot[each.slot].append(each)
+    beam: list[tuple[float, Choice]] = [(0.0, {})]
+    for slot in (slot for slot in table.slots if slot in by_slot):
+        own = _preferred(utterance, by_slot[slot], 1 + len(table.rivals[slot]))
+        beam += [
+            (weight + each.weight + _order(each, chosen, table), {**chosen, slot: each})
+            for weight, chosen in beam
+            for each in own
+            if not any(map(each.overlaps, chosen.values()))
+        ]
+        beam = sorted(beam, key=lambda entry: -entry[0])[:_BEAM]
+    odds = [(math.exp(weight - beam[0][0]), chosen) for weight, chosen in beam]
+    fills = {slot: _fill(utterance, slot, odds) for slot in by_slot}
+    return {slot: fill for slot, fill in fills.items() if fill}, beam[0][1]
+
+
+def _preferred(utterance: Utterance, own: list[Candidate], takers: int) -> list[Candidate]:
+    """Where there are more values than inputs to take them, those put forward count for more."""
+    own = sorted(own, key=lambda each: -each.weight)[:_MOST_CANDIDATES]
+    if sum(each.is_firm for each in own) <= takers:
+        return own
+    ranks = [preference(utterance, each.place) for each in own]
+    top = max(rank for rank, each in zip(ranks, own, strict=True) if each.is_firm)
+    return [
+        replace(each, weight=each.weight - _PREFERRED * (min(top - rank, 1.5) if rank < top else 0))
+        for rank, each in zip(ranks, own, strict=True)
+    ]
+
+
+def _order(candidate: Candidate, chosen: Choice, table: Table) -> float:
+    """People tend to give like values in the order of the table's columns."""
+    rivals = [chosen[slot] for slot in table.rivals[candidate.slot] if slot in chosen]
+    return sum(_IN_ORDER for rival in rivals if rival.place.start < candidate.place.start)
+
+
+def _fill(utterance: Utterance, slot: Slot, odds: list[tuple[float, Choice]]) -> Fill | None:
+    total = sum(share for share, _ in odds)
+    shares: dict[object, float] = defaultdict(float)
+    examples: dict[object, Candidate] = {}
+    for share, chosen in odds:
+        if each := chosen.get(slot):
+            # Two equal counts of different things, as in "2 adults and 2 children", are two values.
+            counted = utterance.key(each.place.stop) if not slot.names and slot.unit is None else ""
+            key = each.values, each.grade, counted
+            shares[key] += share / total
+            examples.setdefault(key, each)
+    if sum(shares.values()) <= 1 - ENOUGH:
+        return None
+    ranked = sorted(shares, key=lambda key: -shares[key])
+    best = examples[ranked[0]]
+    said = utterance.quote(best.place)
+    if shares[ranked[0]] >= ENOUGH:
+        return Fill(Evidence[best.grade.name], best.values, said)
+    likely = [examples[key] for key in ranked if shares[key] > (1 - ENOUGH) / 3]
+    values = [value for each in likely if each.grade != Grade.UNLISTED for value in each.values]
+    listed = tuple(dict.fromkeys(value for value in values if value.codes))
+    return Fill(Evidence.INFERRED if listed else Evidence.UNCLEAR, listed, said if len(likely) == 1 else "")

@@ -1,0 +1,1 @@
+"""The stretches of a message that could give an input its value."""

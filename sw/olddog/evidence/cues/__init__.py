@@ -1,0 +1,1 @@
+"""What the English round a value says about it: denied, supposed, or of which input."""

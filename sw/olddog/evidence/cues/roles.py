@@ -1,0 +1,86 @@
+"""Which input a value is for, by the input's own words beside it, and by "from" and "to"."""
+
+import re
+from collections.abc import Collection
+
+from ..slots import Direction, Slot, Table
+from .utterance import Utterance
+
+# Each is added to the logarithm of a candidate's odds.
+LABELLED, BESIDE, NEAR = 8.0, 4.0, 2.0
+
+_LINKS = frozenset("is are was were of be will would the a an my our from for about at on in - #".split())
+_SKIPPED = r"(?: (?:the|a|an|my|our))?$"
+_FROM = re.compile(rf"\b(?:from|frm|leav\w+|depart\w*|out of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}")
+_AT = re.compile(rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}")
+_TO = re.compile(
+    r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound|head\w*"
+    rf"|leaving|destined) for|get(?:ting)? off at)|>|→){_SKIPPED}"
+)
+_FOR = re.compile(rf"\bfor{_SKIPPED}")
+_ONWARD = re.compile(r"(?:to|- >|>|→|-|–|2)(?: the)?")
+
+
+def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int]) -> float:
+    """How firmly the input's name or description is attached to a place."""
+    before, after = utterance.before(place), utterance.after(place)
+    if is_labelled(utterance, place, slot):
+        return LABELLED
+    strongest = 0.0
+    for side in (reversed(before), after):
+        distance = 0
+        for index in side:
+            own = utterance.stems[index]
+            is_next_label = index >= place.stop and utterance.key(index + 1) in (":", "=")
+            if index in taken or distance > 3 or is_next_label:
+                break
+            if own in slot.header or own in slot.cues:
+                weight = (NEAR if distance else BESIDE) / (1 if own in slot.header else 2)
+                strongest = max(strongest, weight)
+            is_link = utterance.keys[index] in _LINKS and (index < place.start or own == "-")
+            distance += not is_link
+    return strongest
+
+
+def is_labelled(utterance: Utterance, place: range, slot: Slot) -> bool:
+    """`weight: 2`, with the input's whole name or its last word."""
+    mark = place.start - 1
+    if utterance.key(mark) not in (":", "=", "is") or mark < 1:
+        return False
+    lead = re.sub(r"\W", "", utterance.joined(range(mark - 6, mark)))
+    if lead.endswith(re.sub(r"[\W_]", "", slot.name.lower()) or "\0") and (
+        slot.header or utterance.keys[mark] != "is" or utterance.key(mark - 2) in ("", "the", ",", ".", ";", "and")
+    ):
+        return True
+    return utterance.keys[mark] != "is" and utterance.stems[mark - 1] in slot.header
+
+
+def heading(utterance: Utterance, place: range, starts: Collection[int]) -> float:
+    """Positive for where something goes, and negative for where it comes from.
+
+    Other values of the same kind begin at `starts`: "A to B" makes an origin of A.
+    """
+    before = utterance.joined(utterance.before(place))
+    if _FROM.search(before):
+        return -3.0
+    if _TO.search(before):
+        return 3.0
+    gaps = (range(place.stop, start) for start in starts if 0 < start - place.stop < 4)
+    if any(_ONWARD.fullmatch(utterance.joined(gap)) for gap in gaps):
+        return -3.0
+    return -1.5 if _AT.search(before) else 1.2 if _FOR.search(before) else 0.0
+
+
+def role_weight(
+    utterance: Utterance, place: range, slot: Slot, table: Table, way: float, taken: Collection[int]
+) -> float:
+    """`way` is the place's heading."""
+    own = naming(utterance, place, slot, taken)
+    rivals = table.rivals[slot]
+    others = (naming(utterance, place, rival, taken) for rival in rivals)
+    weight = own - max(max(others, default=0) - own, 0) / 2
+    if slot.direction is None or own == LABELLED:
+        return weight
+    agreement = way if slot.direction == Direction.TO else -way
+    # With no rival, "for a friend in X" may still be where it goes.
+    return weight + (agreement if rivals or abs(way) > 2 else agreement / 2)

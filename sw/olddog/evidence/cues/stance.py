@@ -1,0 +1,85 @@
+"""Whether the writer asserts a value, denies it, has given it up, or puts it forward instead."""
+
+import re
+from collections.abc import Collection
+
+from .utterance import Utterance
+
+_NOT = re.compile(
+    r"not|never|cannot|\w+n't|(?:do|does|did|is|are|was|were|have|has|had|ca|wo|ai|would)nt"
+)
+_NO = re.compile(r"no|non|neither|nor|without|minus|zero")
+_LACK = re.compile(
+    r"\b(?:instead of|rather than|other than|apart from|except(?: for)?|no longer|w / o|anything but"
+    r"|lack(?:s|ed|ing)?|missing|lose|loses|lost|drop|dropp(?:ed|ing)|remove|skip|scrap|scratch|forget"
+    r"|cancel(?:l?ed|l?ing)?|(?:give|gave|given) up(?: on)?|gone off|(?:take|leave) (?:off|out))"
+    r"(?: (?:the|a|an|my|our|any|that|about))*$"
+)
+_DENIED_AFTER = re.compile(
+    r"(?:\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:missing|gone|lost|wrong|out$|cancelled"
+    r"|a mistake|sold out|too \w+)|(?:is not|isn't|are not|aren't|not) (?:needed|wanted|required|necessary)"
+    r"|by mistake)"
+)
+# These take a denial for themselves: "I don't know the price of X" does not deny X.
+_ABSORBS = frozenset(
+    "sure know mind matter care only just wait believe understand remember if whether what how which "
+    "where when why that and so i we i'm it it's please rush problem worries idea".split()
+)
+_CANNOT = re.compile(
+    r"\b(?:cannot|can't|cant|can not|mustn't|must not|shouldn't|should not|not allowed|unable to"
+    r"|avoid(?:s|ing)?|free (?:of|from))\b"
+)
+_PAST = re.compile(
+    r"\b(?:last time|used to|previously|originally|at first|normally|usually|was going to|were going to"
+    r"|thought|old|born|(?:switch|chang|upgrad|downgrad|mov)\w* from|was|were|had been)\b"
+)
+_NOW = re.compile(
+    r"\b(?:if|suppos\w+|imagine|assum\w+|say|actually|meant?|now|this time|make (?:it|that)|really"
+    r"|what about|how about|correction|sorry|decided|going with|go with|(?:switch|chang|upgrad"
+    r"|downgrad|mov)\w*(?: \w+){0,4} to)\b"
+)
+_SUPPOSED = re.compile(r"\b(?:if|suppos\w+|imagine|assum\w+|say|once)\b")
+_NOW_AFTER = re.compile(r"(?:\w+ )?(?:instead(?! of)|now|this time|after all|then$)")
+
+
+def is_denied(utterance: Utterance, place: range, taken: Collection[int] = ()) -> bool:
+    """A denial reaches over a verb, and no further than the first value. Those are `taken`."""
+    before = utterance.before(place)
+    if _LACK.search(utterance.joined(before)) or utterance.joined(range(place.start - 2, place.start)) == "non -":
+        return True
+    if _DENIED_AFTER.match(utterance.joined(utterance.after(place))):
+        return True
+    content = 0
+    for index in reversed(before[-5:]):
+        key = utterance.keys[index]
+        if _NOT.fullmatch(key):
+            # "Isn't there a …?" asks for it.
+            return index > before.start or utterance.key(index + 1) not in ("there", "it", "you")
+        if _NO.fullmatch(key):
+            is_answer = key == "no" and utterance.key(index + 1) in ("the", "a", "my", "for", "to")
+            return not is_answer and content <= (key != "no" or place.start - index == 2)
+        content += utterance.words[index].is_content
+        if index in taken or key in _ABSORBS or content > 1:
+            break
+    return False
+
+
+def is_ruled_out(utterance: Utterance, place: range) -> bool:
+    """The writer cannot have it, which is not the same as not having it."""
+    following = utterance.joined(range(place.stop, place.stop + 2))
+    is_free = re.match(r"(?:- )?free\b", following)
+    return bool(is_free or _CANNOT.search(utterance.joined(utterance.before(place)[-4:])))
+
+
+def is_supposed(utterance: Utterance, place: range) -> bool:
+    return bool(_SUPPOSED.search(utterance.joined(utterance.sentence_before(place))))
+
+
+def preference(utterance: Utterance, place: range) -> int:
+    """Between two values for one input, the writer means the one for which this is greater."""
+    clause = utterance.before(place)
+    before = utterance.joined(clause)
+    is_now = bool(_NOW.search(before) or _NOW_AFTER.match(utterance.joined(utterance.after(place))))
+    earlier = utterance.joined(range(clause.start - 4, clause.start))
+    follows_a_turn = bool(re.search(r"\b(?:but|(?:sorry|actually|no|wait|mean|oops) \W)$", earlier))
+    return (is_now or follows_a_turn) - (not is_now and bool(_PAST.search(before)))

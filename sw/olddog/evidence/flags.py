@@ -1,0 +1,126 @@
+"""The value of an input that is a list of flags: which of those mentioned are held."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from .candidates.candidate import Candidate, Grade
+from .cues.stance import is_ruled_out, is_supposed, preference
+from .cues.utterance import Utterance
+from .request import Evidence, Fill
+from .slots import Slot
+from .values import of_code
+
+_MOST_DOUBTFUL = 4
+_NOTHING = re.compile(
+    r"\b(?:nothing(?! (?:too|special|fancy|urgent))|none|empty|(?:or|not|n't \w+) anything(?: else)?)\b"
+)
+_NONE_OF = re.compile(r"(?:\bno|\bwithout|\bzero|(?:\bnot|n't|nt)(?: \w+)? any)(?: \w+)?$")
+_ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|another|throw in|and)\b")
+_ONLY = re.compile(r"\b(?:only|just)\b(?: \S+){0,3}$")
+_INSTEAD = re.compile(r"\b(?:instead(?! of)|meant|make (?:it|that))\b")
+_FINE = re.compile(r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b")
+_FINE_WITH = re.compile(r"\b(?:(?:fine|ok|okay|alright) with|can \w+|love|like)(?: \w+ (?:and|or))?$")
+
+
+def read_flags(
+    utterance: Utterance,
+    slot: Slot,
+    candidates: Sequence[Candidate],
+    earlier: int | None,
+    are_shunned: Callable[[], bool | None],
+) -> Fill | None:
+    """`earlier` are the flags held so far. Each doubtful flag doubles the number of readings."""
+    mentions = [each for each in candidates if each.weight > 0]
+    for each in mentions:
+        if each.grade == Grade.UNLISTED and each.is_firm and not each.is_denied:
+            return Fill(Evidence.UNLISTED, each.values, utterance.quote(each.place))
+    mentions = [each for each in mentions if each.grade != Grade.UNLISTED]
+    is_none = _says_none(utterance, slot)
+    if not mentions:
+        return Fill(Evidence.QUOTED, (of_code(slot.field, 0),)) if is_none else None
+    held: dict[int, bool | None] = {}
+    for at, each in enumerate(mentions):
+        verdict = _is_held(utterance, slot, each, are_shunned)
+        if verdict and _is_set_aside(utterance, each, mentions[:at], mentions[at + 1 :]):
+            verdict = None
+        is_sure = each.is_firm and len(each.values) == 1
+        held |= {value.codes[0]: verdict if is_sure or verdict is False else None for value in each.values}
+    if earlier is None and not is_none and not any(v is not False for v in held.values()):
+        # What someone lacks does not say what else they have.
+        return Fill(Evidence.INFERRED, (of_code(slot.field, 0),))
+    doubtful = [flag for flag, verdict in held.items() if verdict is None]
+    if len(doubtful) > _MOST_DOUBTFUL:
+        return Fill(Evidence.UNCLEAR)
+    sure, mentioned = sum(flag for flag, verdict in held.items() if verdict), sum(held)
+    starts = [0] if is_none or not earlier else _starts(utterance, mentions, earlier, held)
+    codes = [
+        start & ~mentioned | sure | sum(some)
+        for start in starts
+        for some in product(*((flag, 0) for flag in doubtful))
+    ]
+    values = tuple(of_code(slot.field, code) for code in dict.fromkeys(codes))
+    is_guess = any(each.grade == Grade.INFERRED and not each.is_denied for each in mentions)
+    return Fill(Evidence.INFERRED if is_guess else Evidence.QUOTED, values)
+
+
+def _is_held(
+    utterance: Utterance, slot: Slot, mention: Candidate, are_shunned: Callable[[], bool | None]
+) -> bool | None:
+    """ "No nuts" leaves nuts off a list of toppings, and puts them on a list of things to avoid."""
+    place = mention.place
+    before, after = utterance.before(place), utterance.after(place)
+    if mention.is_denied or is_ruled_out(utterance, place):
+        beside = {utterance.stems[index][:5] for index in (*before[-3:], *after[:1])}
+        if mention.is_denied and beside & {each[:5] for each in slot.header}:
+            return False
+        return are_shunned()
+    following = utterance.joined(range(place.stop, place.stop + 10))
+    if _FINE.match(following) or _FINE_WITH.search(utterance.joined(before)):
+        shunned = are_shunned()
+        return None if shunned is None else not shunned
+    return True
+
+
+def _is_set_aside(
+    utterance: Utterance, mention: Candidate, earlier: Sequence[Candidate], later: Sequence[Candidate]
+) -> bool:
+    """Another clause has the only flags that count, or this one belongs to the past."""
+    for other in later:
+        is_apart = utterance.clause[other.place.start] != utterance.clause[mention.place.start]
+        lead = utterance.joined(utterance.before(other.place))
+        if is_apart and not other.is_denied and _ONLY.search(lead) and not _ALSO.search(lead):
+            return True
+    own = utterance.joined(utterance.before(mention.place))
+    if any(_ONLY.search(utterance.joined(utterance.before(other.place))) for other in earlier):
+        is_apart = utterance.sentence[mention.place.start] != utterance.sentence[earlier[-1].place.start]
+        if is_apart and not is_supposed(utterance, mention.place) and not _ALSO.search(own):
+            return True
+    is_plain_past = re.search(r"\b(?:was|were)\b", own)
+    return preference(utterance, mention.place) < 0 and not is_plain_past
+
+
+def _starts(
+    utterance: Utterance, mentions: Sequence[Candidate], earlier: int, held: dict[int, bool | None]
+) -> list[int]:
+    """What a later message's flags are added to: the earlier ones, nothing, or either."""
+    text = utterance.joined(range(len(utterance.keys)))
+    first = mentions[0].place
+    if _ONLY.search(utterance.joined(utterance.before(first))) and not _ALSO.search(text.removeprefix("and")):
+        return [0]
+    if _INSTEAD.search(text) and False not in held.values():
+        return [0] if earlier.bit_count() == 1 else [0, earlier]
+    if _ALSO.search(text) or is_supposed(utterance, first) or False in held.values():
+        return [earlier]
+    return [earlier, 0]
+
+
+def _says_none(utterance: Utterance, slot: Slot) -> bool:
+    for index, own in enumerate(utterance.stems):
+        if own in slot.header:
+            place = range(index, index + 1)
+            before = utterance.before(place)
+            is_of_a_flag = bool(before) and utterance.words[index - 1].is_content and utterance.stems[index - 1] not in slot.cues
+            if _NONE_OF.search(utterance.joined(before)) and not (is_of_a_flag and slot.index.find(utterance.words[index - 1 : index])):
+                return True
+    return bool(_NOTHING.search(utterance.joined(range(len(utterance.keys)))))

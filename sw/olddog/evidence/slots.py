@@ -1,0 +1,170 @@
+"""What an implant's schema, description and declarations say about how people give its inputs."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from enum import Enum, auto
+from functools import cached_property
+
+from olddog_implants.implant import Implant
+from olddog_implants.schema.fields import Field
+
+from .recognisers.amounts import Amount, find_amounts
+from .recognisers.countries import countries_of
+from .recognisers.names import NameIndex
+from .recognisers.units import Unit, parse_unit, period_of, unit_of
+from .recognisers.words import FUNCTION_WORDS, header_words, split_words, stem
+from .values import Value, written
+
+_YES_AND_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("1", "0"))
+_ORIGIN = re.compile(r"\b(from|origin|departure|depart|source|src|start|pickup|sender)\b")
+_DESTINATION = re.compile(r"\b(to|destination|dest|dst|arrival|target|end|dropoff|recipient)\b")
+_PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
+_MOST_NUMBERED = 2000  # names
+
+
+class Kind(Enum):
+    NAME = auto()
+    YES_OR_NO = auto()
+    FLAGS = auto()
+    NUMBER = auto()
+    DATE = auto()
+
+
+class Direction(Enum):
+    FROM = auto()
+    TO = auto()
+
+
+class Slot:
+    """An input. `header` holds the stems of its name, and `cues` those of its description."""
+
+    def __init__(self, implant: Implant, field: Field) -> None:
+        declared = implant.declarations
+        self.field, self.name = field, field.name
+        self._aliases = declared.aliases.get(field.name, {})
+        self.names = list(field.vocabulary.codes) if field.vocabulary else []
+        self.yes_and_no = _yes_and_no(field)
+        self.kind = _kind(field, self.yes_and_no is not None)
+        self.unit = unit_of_field(implant, field) if self.kind == Kind.NUMBER else None
+        self.period = period_of(field.name)
+        self.label = label_of(field, self.unit)
+        default = declared.defaults.get(field.name)
+        self.default: Value | None = None if default is None else written(field, default)
+        self.header = frozenset(stems(self.label))
+        phrases = _phrases_about(self, implant)
+        self.cues = frozenset(stems(phrases)) - self.header
+        self.direction = _direction(self.label) or _direction_in(phrases)
+
+    @cached_property
+    def index(self) -> NameIndex:
+        aliases = {other: name for name, others in self._aliases.items() for other in others}
+        return NameIndex(aliases | ({} if self.yes_and_no else {n: n for n in self.names}))
+
+    @cached_property
+    def countries(self) -> dict[str, str]:
+        """The name that each alpha-2 code has here. Empty unless this is a column of countries."""
+        if self.kind not in (Kind.NAME, Kind.FLAGS):
+            return {}
+        return {code: name for name, code in countries_of(self.names, self.name).items()}
+
+    @cached_property
+    def numbered(self) -> dict[str, Amount]:
+        """The names that are told apart by the one number in them, such as `12 months`."""
+        if self.kind != Kind.NAME or len(self.names) > _MOST_NUMBERED:
+            return {}
+        amounts = {name: find_amounts(name.replace("_", " ")) for name in self.names}
+        single = {n: a[0] for n, a in amounts.items() if len(a) == 1 and not a[0].is_bound}
+        return {n: a for n, a in single.items() if any(map(str.isdigit, n[a.start : a.end]))}
+
+    @cached_property
+    def bounds(self) -> tuple[Decimal, Decimal]:
+        """The values of the first and the last code."""
+        scale = self.field.scale
+        least, places = (scale.minimum, scale.places) if scale else (0, 0)
+        return Decimal(least).scaleb(-places), Decimal(least + self.field.top).scaleb(-places)
+
+    def shares_values_with(self, other: "Slot") -> bool:
+        if self.names:
+            return self.kind == other.kind and not set(self.names[:500]).isdisjoint(other.names)
+        return self.kind == other.kind and self.unit == other.unit
+
+
+class Table:
+    """An implant, as far as a message can speak of it. `topic` holds the stems of its own words."""
+
+    def __init__(self, implant: Implant) -> None:
+        self.implant, self.locale = implant, implant.declarations.locale
+        self.slots = [Slot(implant, field) for field in implant.schema.inputs]
+        self.rivals = {
+            slot: [other for other in self.slots if other is not slot and slot.shares_values_with(other)]
+            for slot in self.slots
+        }
+        for slot, rivals in self.rivals.items():
+            if slot.direction is None and len(rivals) == 1 and rivals[0].direction:
+                slot.direction = next(way for way in Direction if way != rivals[0].direction)
+        self.asked_for = frozenset(stems(" ".join(f.name for f in implant.schema.outputs)))
+        self.topic = self.asked_for.union(
+            stems(f"{implant.name} {implant.description}"), *(slot.header for slot in self.slots)
+        )
+
+    def years(self, slot: Slot) -> range:
+        first, last = (datetime.date.fromordinal(int(bound)).year for bound in slot.bounds)
+        return range(first, last + 1)
+
+
+def unit_of_field(implant: Implant, field: Field) -> Unit | None:
+    declared = implant.declarations.units.get(field.name)
+    return parse_unit(declared) if declared else unit_of(field.name, implant.description)
+
+
+def label_of(field: Field, unit: Unit | None) -> str:
+    """The field's name in words, without its unit: `weight` for `weight_kg`."""
+    words = field.name.replace("_", " ").split()
+    if unit and len(words) > 1 and parse_unit(words[-1].strip("()[]")) == unit:
+        words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
+    return " ".join(words)
+
+
+def stems(text: str) -> Iterator[str]:
+    keys = (key.removesuffix("'s") for key in header_words(text))
+    return (stem(key) for key in keys if key not in FUNCTION_WORDS and key.isalpha())
+
+
+def _kind(field: Field, is_yes_or_no: bool) -> Kind:
+    if field.vocabulary:
+        return Kind.FLAGS if field.is_flags else Kind.YES_OR_NO if is_yes_or_no else Kind.NAME
+    return Kind.DATE if field.scale and field.scale.date else Kind.NUMBER
+
+
+def _yes_and_no(field: Field) -> tuple[str, str] | None:
+    if field.vocabulary and not field.is_flags and len(field.vocabulary.codes) <= 2:
+        names = {name.lower(): name for name in field.vocabulary.codes}
+        for yes, no in _YES_AND_NO:
+            if names.keys() <= {yes, no}:
+                return names.get(yes, yes), names.get(no, no)
+    return None
+
+
+def _phrases_about(slot: Slot, implant: Implant) -> str:
+    """The parts of the description that name this input, and no other field."""
+    fields = (*implant.schema.inputs, *implant.schema.outputs)
+    others = {each for f in fields if f is not slot.field for each in stems(f.name)} - slot.header
+    about = []
+    for phrase in _PHRASE_ENDS.split(implant.description):
+        own = set(stems(phrase))
+        is_named = own & slot.header if slot.header else _direction_in(phrase) == _direction(slot.label)
+        if is_named and not own & others:
+            about.append(phrase)
+    return " ".join(about)
+
+
+def _direction(label: str) -> Direction | None:
+    text = " ".join(header_words(label))
+    return Direction.FROM if _ORIGIN.search(text) else Direction.TO if _DESTINATION.search(text) else None
+
+
+def _direction_in(phrases: str) -> Direction | None:
+    """A "to" in a sentence is seldom a direction."""
+    return _direction(" ".join(word.key for word in split_words(phrases) if word.is_content))

@@ -1,0 +1,144 @@
+"""Finds the several questions in one message, such as "2 kg to Spain and 3 kg to Italy"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from .candidates.candidate import Candidate
+from .cues.stance import preference
+from .cues.utterance import Utterance
+from .slots import Kind, Slot, Table
+
+MOST_QUESTIONS = 6
+
+_JOINT = re.compile(r"and|or|&|vs|versus|also|plus|then|\?|;|\n")
+_WEAK_JOINT = re.compile(r"[,.]|with|to|against")
+_LISTED = re.compile(
+    r"(?:(?P<tail>\w+) )?(?:, )?(?:,|/|and|or|&|vs(?: \.)?|versus|as well as)(?: also)?"
+    r"(?: (?:for|to|in|at|on|by|with|from))?(?: (?:the|an?))?"
+)
+_EACH = re.compile(
+    r"\b(?:each|both|compare[ds]?|comparison|respectively|separately|either|difference|vs|versus"
+    r"|two (?:\w+ )?(?:questions|quotes|prices|options)|also|and (?:what|how) (?:about|much|if)|and for)\b"
+)
+
+
+def split_questions(
+    utterance: Utterance, table: Table, candidates: Sequence[Candidate]
+) -> list[list[Candidate]]:
+    """The candidates of each question. Those that are given once serve every question."""
+    questions = [list(candidates)]
+    while len(questions) <= MOST_QUESTIONS:
+        halves = [_halves(utterance, table, each) for each in questions]
+        if not any(halves):
+            break
+        questions = [part for whole, two in zip(questions, halves, strict=True) for part in two or [whole]]
+    return questions
+
+
+def _halves(utterance: Utterance, table: Table, candidates: list[Candidate]) -> list[list[Candidate]]:
+    firm = {
+        slot: own
+        for slot in table.slots
+        if len({e.values for e in (own := _firm(utterance, candidates, slot))}) > 1 + len(table.rivals[slot]) * bool(slot.names)
+        or _is_a_list(utterance, table, own, slot)
+    }
+    if not firm:
+        return []
+    joint, repeated = _best_joint(utterance, firm)
+    groups = {frozenset([slot, *table.rivals[slot]] if slot.names else [slot]) for slot in repeated}
+    is_marked = bool(_EACH.search(utterance.joined(range(len(utterance.keys)))))
+    is_whole = any(len(firm[slot]) >= 2 * (1 + len(table.rivals[slot])) > 2 for slot in repeated)
+    is_strong = bool(_JOINT.fullmatch(utterance.key(joint)))
+    if (len(groups) > 1 or is_whole) and (is_strong or is_marked):
+        return _cut(candidates, joint, repeated)
+    for slot, own in firm.items():
+        for first, second in pairwise(own):
+            if _are_listed(utterance, table, first, second):
+                return _alternatives(candidates, first, second)
+    if len(groups) == 1 and is_marked:
+        slot = repeated[0]
+        if not (slot.names and table.rivals[slot]):
+            return _cut(candidates, joint, repeated)
+        first, second = _last_two_alike(firm[slot])
+        return _alternatives(candidates, first, second)
+    return []
+
+
+def _firm(utterance: Utterance, candidates: list[Candidate], slot: Slot) -> list[Candidate]:
+    own = [each for each in candidates if each.slot is slot and each.is_firm]
+    if slot.kind == Kind.NUMBER:
+        # A number is this input's only if no other input has a better claim to it.
+        own = [e for e in own if all(o.weight <= e.weight for o in candidates if o.overlaps(e))]
+    return [each for each in own if preference(utterance, each.place) >= 0 or _is_told(utterance, each)]
+
+
+def _is_told(utterance: Utterance, candidate: Candidate) -> bool:
+    """A plain past tense does not give a value up."""
+    return bool(re.search(r"\b(?:was|were)\b", utterance.joined(utterance.before(candidate.place))))
+
+
+def _is_a_list(utterance: Utterance, table: Table, own: list[Candidate], slot: Slot) -> bool:
+    """ "To A or B" leaves the origin out, but "between A and B" does not."""
+    if len(own) != 2 or not table.rivals[slot] or own[0].heading < 2:
+        return False
+    return _are_listed(utterance, table, *own) and own[1].heading >= 0
+
+
+def _best_joint(utterance: Utterance, firm: dict[Slot, list[Candidate]]) -> tuple[int, list[Slot]]:
+    """The word that has the most inputs on both sides, in the most even numbers."""
+    best: tuple[tuple[int, int, bool], int, list[Slot]] = (0, 0, False), 0, []
+    for index, key in enumerate(utterance.keys):
+        if _JOINT.fullmatch(key) or _WEAK_JOINT.fullmatch(key):
+            if any(index in each.place for own in firm.values() for each in own):
+                continue
+            lefts = {slot: sum(e.place.start < index for e in own) for slot, own in firm.items()}
+            repeated = [slot for slot, left in lefts.items() if 0 < left < len(firm[slot])]
+            uneven = sum(abs(2 * lefts[slot] - len(firm[slot])) for slot in repeated)
+            merit = len(repeated), -uneven, bool(_JOINT.fullmatch(key))
+            if repeated and merit > best[0]:
+                best = merit, index, repeated
+    return best[1:]
+
+
+def _are_listed(utterance: Utterance, table: Table, first: Candidate, second: Candidate) -> bool:
+    if first.values == second.values:
+        return False
+    gap = _LISTED.fullmatch(utterance.joined(range(first.place.stop, second.place.start)))
+    if not gap or (gap["tail"] and utterance.stems[first.place.stop] not in table.topic):
+        return False
+    is_range = utterance.key(first.place.start - 1) == "between" and not first.slot.names
+    if gap[0] in (",", "/"):  # only within a longer list
+        return bool(re.match(r"(?:, \w+ )*(?:, )?(?:and|or)\b", utterance.joined(range(second.place.stop, second.place.stop + 12))))
+    return not is_range
+
+
+def _cut(candidates: list[Candidate], joint: int, repeated: list[Slot]) -> list[list[Candidate]]:
+    """Words that one question has to itself are no candidates in the other, for any input."""
+    own = [each for each in candidates if each.slot in repeated]
+    halves = []
+    for is_left in (True, False):
+        others = [each for each in own if (each.place.start < joint) != is_left]
+        halves.append([each for each in candidates if not any(map(each.overlaps, others))])
+    return halves
+
+
+def _alternatives(candidates: list[Candidate], first: Candidate, second: Candidate) -> list[list[Candidate]]:
+    """What is said of one item in a list holds for the other."""
+    pair = [each for each in candidates if each.place in (first.place, second.place)]
+    lead = {each.slot: each.weight for each in pair if each.place == first.place}
+    return [
+        [each for each in candidates if not each.overlaps(second)],
+        [
+            replace(each, weight=lead.get(each.slot, each.weight)) if each in pair and not each.heading else each
+            for each in candidates
+            if not each.overlaps(first)
+        ],
+    ]
+
+
+def _last_two_alike(own: list[Candidate]) -> tuple[Candidate, Candidate]:
+    """The two that head the same way."""
+    pairs = [(a, b) for at, a in enumerate(own) for b in own[at + 1 :]]
+    return min(reversed(pairs), key=lambda pair: abs(pair[0].heading - pair[1].heading))
