@@ -9,7 +9,7 @@ NOT_GIVEN = "?"
 
 
 class Opinion(Protocol):
-    def is_lookup(self) -> float:
+    def is_lookup(self, table: Table) -> float:
         """The probability that the message asks for a lookup."""
 
     def rank(

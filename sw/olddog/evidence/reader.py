@@ -55,7 +55,27 @@ class Reading:
         stems = self._utterance.stems
         return len(self.table.topic & {s for at, s in enumerate(stems) if at not in self._taken})
 
-    def requests(self, opinion: Opinion | None) -> list[Request]:
+    @property
+    def is_complete(self) -> bool:
+        return self.given >= max(sum(slot.default is None for slot in self.table.slots), 1)
+
+    def own_words(self, tables: Sequence[Table]) -> int:
+        """How many words of the message are this table's, and no other's."""
+        others = (table.topic for table in tables if table is not self.table)
+        return len(self.table.topic.difference(*others).intersection(self._utterance.stems))
+
+    def shares_words_with(self, other: "Reading") -> bool:
+        return not self._firm_words.isdisjoint(other._firm_words)
+
+    @property
+    def _firm_words(self) -> set[int]:
+        chosen = assign(self._utterance, self.table, self._single)[1].values()
+        flags = (each for each in self.candidates if each.slot.kind == Kind.FLAGS)
+        return {index for each in (*chosen, *flags) if each.is_firm for index in each.place}
+
+    def requests(self, opinion: Opinion | None, beside: Sequence["Reading"] = ()) -> list[Request]:
+        """`beside` are the readings of the message's questions to other tables."""
+        self._taken = self._taken.union(*(other._firm_words for other in beside))
         questions = split_questions(self._utterance, self.table, self._single)
         if len(questions) == 1 and opinion:
             questions = [self._ranked(questions[0], opinion)]
@@ -79,8 +99,10 @@ class Reading:
         for slot in (slot for slot in table.slots if slot.kind == Kind.FLAGS):
             if fill := self._flags(slot, kept.get(slot), slot.name in base.asked, opinion):
                 new[slot] = fill
-        stand_ins = {s: Fill(Evidence.DEFAULT, (s.default,)) for s in table.slots if s.default} | kept
-        fills = {slot: Fill(Evidence.MISSING) for slot in table.slots} | stand_ins
+        fills = {
+            slot: Fill(Evidence.DEFAULT if slot.default else Evidence.MISSING, (slot.default,) if slot.default else (), is_new=False)
+            for slot in table.slots
+        } | kept
         fills |= {slot: self._narrowed(fill, base.fills.get(slot)) for slot, fill in new.items()}
         for slot in (slot for slot in table.slots if slot not in new):
             if any(each.slot is slot and each.is_denied and each.is_firm for each in self.candidates):
@@ -102,11 +124,11 @@ class Reading:
             if is_offered and says_yes:
                 kept[slot] = Fill(Evidence.QUOTED, fill.values)
             elif fill.evidence == Evidence.UNLISTED or (is_offered and says_no):
-                kept[slot] = Fill(Evidence.UNCLEAR)
+                kept[slot] = Fill(Evidence.UNCLEAR, is_new=is_offered)
             elif fill.evidence in (Evidence.QUOTED, Evidence.CARRIED):
-                kept[slot] = Fill(Evidence.CARRIED, fill.values, fill.said if base.asked else "")
+                kept[slot] = Fill(Evidence.CARRIED, fill.values, fill.said if base.asked else "", is_new=False)
             elif fill.evidence in (Evidence.INFERRED, Evidence.UNCLEAR):
-                kept[slot] = fill
+                kept[slot] = replace(fill, is_new=False)
         if _REVERSED.search(self._utterance.joined(range(len(keys)))):
             ends = [s for s in self.table.slots if s.direction and s.names and self.table.rivals[s]]
             if len(ends) == 2 and all(end in kept and kept[end].is_given for end in ends):

@@ -20,11 +20,15 @@ class Evidence(Enum):
 
 @dataclass(frozen=True)
 class Fill:
-    """Several `values` are readings that the words allow. `said` are those words."""
+    """Several `values` are readings that the words allow. `said` are those words.
+
+    `is_new`: it comes from the message at hand.
+    """
 
     evidence: Evidence
     values: tuple[Value, ...] = ()
     said: str = ""
+    is_new: bool = True
 
     @property
     def is_given(self) -> bool:

@@ -38,10 +38,11 @@ def split_questions(
 
 
 def _halves(utterance: Utterance, table: Table, candidates: list[Candidate]) -> list[list[Candidate]]:
+    firm = {slot: _firm(utterance, candidates, slot) for slot in table.slots}
     firm = {
         slot: own
-        for slot in table.slots
-        if len({e.values for e in (own := _firm(utterance, candidates, slot))}) > 1 + len(table.rivals[slot]) * bool(slot.names)
+        for slot, own in firm.items()
+        if len({each.values for each in own}) > 1 + len(table.rivals[slot]) * bool(slot.names)
         or _is_a_list(utterance, table, own, slot)
     }
     if not firm:

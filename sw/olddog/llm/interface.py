@@ -48,6 +48,7 @@ class Model(ABC):
 
     name: str
     is_remote = False  # it writes many replies at once, and can be left in the middle of one
+    can_rank = False
 
     @abstractmethod
     def room(self, messages: Sequence[Message]) -> int: ...
@@ -56,6 +57,10 @@ class Model(ABC):
     def write(
         self, messages: Sequence[Message], written: bytes, grammar: str | None
     ) -> Generator[bytes, None, None]: ...
+
+    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+        """How probably the reply goes on with each text, as far as that differs from the others."""
+        raise NotImplementedError
 
     def with_sampling(self, sampling: Mapping[str, float]) -> "Model":
         """The same model with `temperature` and its like, if it is not always greedy."""
@@ -67,6 +72,11 @@ class ModelProxy(Model):
 
     def __init__(self, model: LanguageModel) -> None:
         self.name, self._model = model.name, model
+        self.can_rank = isinstance(model, Model) and model.can_rank
+
+    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+        assert isinstance(self._model, Model)
+        return self._model.rank(messages, written, texts)
 
     def room(self, messages: Sequence[Message]) -> int:
         return self._model.room(messages)

@@ -12,7 +12,7 @@ from ..llm.interface import Message
 from .example_addresses import example_addresses
 from .styles import Query, Style
 
-_DESCRIPTION_LENGTH = 300
+DESCRIPTION_LENGTH = 300
 _CHOICE = 200  # addresses, among which each example picks
 
 Exchange = tuple[str, list[Message]]
@@ -24,7 +24,7 @@ def examples(style: Style, state: int | None) -> list[list[Exchange]]:
 
 def system_text(style: Style, has_state: bool) -> str:
     implant = style.implant
-    description = textwrap.shorten(implant.description, _DESCRIPTION_LENGTH, placeholder=" …")
+    description = textwrap.shorten(implant.description, DESCRIPTION_LENGTH, placeholder=" …")
     lines = [
         f"You answer from a table. {description}".strip(),
         f"Never guess. {style.instruction()}",

@@ -1,17 +1,21 @@
 """All that a model is told before the conversation, and the form of the user's messages."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from ..evidence.slots import Slot, Table
 from ..llm.interface import Message
+from . import ranking_prompt
 from .few_shot import examples, system_text
 from .grammar import reply_grammar
 from .mentions import Mentions
 from .shortlist import hint
-from .styles import Style
+from .styles import NamedArrow, Style
 
 NEW_CONVERSATION = "(New conversation)\n"
+_TAUGHT_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,46 @@ class Prompt:
         return Message("user", text + hint(self.mentions, text, follows=follows))
 
     def messages(self, conversation: Sequence[Message] = ()) -> list[Message]:
-        # Unless its start is marked, a small model takes the examples for its earlier turns.
-        marked = [Message("user", NEW_CONVERSATION + first.content) for first in conversation[:1]]
-        return [Message("system", self.system), *self.examples, *marked, *conversation[1:]]
+        return [Message("system", self.system), *self.examples, *_marked(conversation)]
 
     def grammar(self, said: str, *, state: bool) -> str | None:
         return reply_grammar(self.style, self.mentions, said, state=state)
+
+
+class RankingPrompt:
+    """For a model that ranks candidates. It is taught the tables a few at a time."""
+
+    def __init__(self, tables: Sequence[Table], state: int | None, *, ascii: bool) -> None:
+        self._tables, self._state, self._system = list(tables), state, ""
+        self.styles = {table: NamedArrow(table.implant, ascii=ascii) for table in tables}
+        self.shunned: dict[Slot, bool | None] = {}
+        self._taught: dict[Table, list[Message]] = {}
+
+    def with_system(self, text: str) -> Self:
+        other = copy.copy(self)
+        other._system = text
+        return other
+
+    def group(self, table: Table) -> list[Table]:
+        first = self._tables.index(table) // _TAUGHT_AT_ONCE * _TAUGHT_AT_ONCE
+        return self._tables[first : first + _TAUGHT_AT_ONCE]
+
+    def opening(self, table: Table) -> str:
+        return ranking_prompt.opening(table, self.group(table))
+
+    def messages(self, table: Table, conversation: Sequence[Message]) -> list[Message]:
+        group = self.group(table)
+        if group[0] not in self._taught:
+            state = self._state if group[0] is self._tables[0] else None
+            taught = [Message("system", ranking_prompt.system_text(group, self.styles))]
+            for example in ranking_prompt.examples(group, self.styles, state):
+                taught += _marked(example)
+            self._taught[group[0]] = taught
+        system, *examples = self._taught[group[0]]
+        return [Message("system", f"{system.content}\n{self._system}".strip()), *examples, *_marked(conversation)]
+
+
+def _marked(conversation: Sequence[Message]) -> list[Message]:
+    """Unless its start is marked, a small model takes the examples for its earlier turns."""
+    marked = [Message("user", NEW_CONVERSATION + first.content) for first in conversation[:1]]
+    return [*marked, *conversation[1:]]

@@ -141,7 +141,7 @@ def test_a_build_that_misses_timing_fails_after_every_seed(cache, monkeypatch):
     monkeypatch.setattr(place_and_route, "SEEDS", (1, 2))
     with pytest.raises(BuildFailed, match=r"misses timing at 24 MHz.* MHz, .* MHz") as failure:
         place_and_route.route(ICEBREAKER, Adder(160))
-    [log] = cache.glob("*/place_and_route.log")
+    [log] = cache.glob("*/routing.log")
     assert str(log) in str(failure.value)
     assert "FAIL at 24.00 MHz" in log.read_text()
     assert not list(cache.glob("*.zip"))

@@ -13,12 +13,15 @@ from ..interface import ContextFull, Message, Model
 from .convert import GRAPH
 from .llama_config import read_config
 from .prompt_lookup import guess_next
+from .ranking import path_probabilities
 from .session import Network
 from .token_masks import TokenMask, Vocabulary
 
 
 class LocalModel(Model):
     """It has one KV cache, so it writes one reply at a time."""
+
+    can_rank = True
 
     def __init__(self, name: str, folder: Path, threads: int | None = None) -> None:
         checkpoint = Checkpoint(str(folder), folder)
@@ -39,6 +42,12 @@ class LocalModel(Model):
         prompt = self._prompt(messages)
         reply = self._reply = self._tokens_of(written)
         mask = TokenMask(self._vocabulary, grammar) if grammar else None
+        if mask and (only := mask.only_text()):
+            # Where the grammar leaves no choice, the weights need not be read.
+            for token in self._tokenizer.encode_bytes(only):
+                reply.append(token)
+                yield self._tokenizer.tokens[token]
+            return
         while len(prompt) + len(reply) < self._context:
             tokens = prompt + reply
             draft = guess_next(tokens)[: self._context - len(tokens) - 1]
@@ -55,7 +64,17 @@ class LocalModel(Model):
                 yield self._tokenizer.tokens[token]
                 if token != guessed:
                     break
-        raise ContextFull(f"the {self._context:,} tokens of {self.name}'s context are full")
+        raise self._full()
+
+    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+        start = self._prompt(messages) + self._tokenizer.encode_bytes(written)
+        paths = [self._tokenizer.encode_bytes(text.encode(errors="replace")) for text in texts]
+        if len(start) + max(map(len, paths)) > self._context:
+            raise self._full()
+        return path_probabilities(self._network.logits, start, paths)
+
+    def _full(self) -> ContextFull:
+        return ContextFull(f"the {self._context:,} tokens of {self.name}'s context are full")
 
     def _prompt(self, messages: Sequence[Message]) -> list[int]:
         quoted = [Message(each.role, self._tokenizer.quote(each.content)) for each in messages]

@@ -40,5 +40,11 @@ class TokenMask:
         allowed[self._vocabulary.stops] = self._matcher.is_accepting()
         return allowed
 
+    def only_text(self) -> bytes:
+        """The one text that the grammar still allows, or nothing if there is a choice."""
+        text, trial = self._matcher.compute_ff_bytes(), self._matcher.deep_copy()
+        is_whole = text and trial.consume_tokens(self._vocabulary(text)) and trial.is_stopped()
+        return text if is_whole else b""
+
     def advance(self, token: int) -> None:
         self._matcher.consume_token(token)

@@ -1,0 +1,52 @@
+"""A local model's opinion of a message, read from its odds as it writes the query."""
+
+from collections.abc import Mapping, Sequence
+
+from ..evidence.opinion import NOT_GIVEN
+from ..evidence.slots import Slot, Table
+from ..llm.interface import Message, Model
+from ..prompting.prompt import RankingPrompt
+from ..prompting.styles import field_label
+
+_SHUNNED = (" can't", " cannot", " avoid", " don't", " do not", " must not", " should avoid")
+_HELD = (" have", " want", " need", " own", " like", " can ")
+
+
+class Ranking:
+    def __init__(self, model: Model, prompt: RankingPrompt, conversation: Sequence[Message]) -> None:
+        self._model, self._prompt, self._conversation = model, prompt, conversation
+
+    def is_lookup(self, table: Table) -> float:
+        prompt = self._prompt
+        openings = [prompt.opening(each) or prompt.styles[each].spelled("⟦") for each in prompt.group(table)]
+        return sum(self._model.rank(prompt.messages(table, self._conversation), b"", openings))
+
+    def rank(
+        self, table: Table, slot: Slot, options: Sequence[str], others: Mapping[Slot, str]
+    ) -> list[float]:
+        style, at = self._prompt.styles[table], table.slots.index(slot)
+        terms = "".join(f"{field_label(s.field)}{others.get(s, NOT_GIVEN)}; " for s in table.slots[:at])
+        start = style.escaped(terms + field_label(slot.field).rstrip())
+        written = self._prompt.opening(table) + style.spelled("⟦") + start
+        # A word counts in either letter case, unless that is another option's own.
+        owners = {spelling(text): at for spelling in (str.title, str.lower, str) for at, text in enumerate(options)}
+        end = ";" if slot is not table.slots[-1] else style.spelled("⟧")
+        texts = [f" {style.escaped(text)}{end}" for text in owners]
+        messages = self._prompt.messages(table, self._conversation)
+        shares = [0.0] * len(options)
+        for owner, share in zip(owners.values(), self._model.rank(messages, written.encode(errors="replace"), texts), strict=True):
+            shares[owner] += share
+        return shares
+
+    def are_shunned(self, table: Table, slot: Slot) -> bool | None:
+        known = self._prompt.shunned
+        if slot not in known:
+            known[slot] = _are_shunned(self._model, slot.label)
+        return known[slot]
+
+
+def _are_shunned(model: Model, label: str) -> bool | None:
+    start = f"My list of {label} is a list of things that I".encode()
+    shares = model.rank([Message("user", "Complete the sentence.")], start, [*_SHUNNED, *_HELD])
+    share = sum(shares[: len(_SHUNNED)]) / sum(shares)
+    return True if share > 0.5 else False if share < 0.3 else None
