@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from olddog_sim.device import DeviceError, Reply
 
     from .chat.chat import Chat
-    from .chat.conversation import Turn
     from .chat.explain import Answer
+    from .chat.turn import Turn
     from .runtime.socket import Socket
     from .runtime.spans import Span
 
@@ -40,7 +40,7 @@ _HOMES = {
     "Reply": "olddog_sim.device",
     "Socket": "olddog.runtime.socket",
     "Span": "olddog.runtime.spans",
-    "Turn": "olddog.chat.conversation",
+    "Turn": "olddog.chat.turn",
     "compile": "olddog_implants.loading",
 }
 

@@ -16,8 +16,8 @@ from olddog_sim.multiplexer import OPERATORS
 from olddog_sim.reference.glyphs import LINE_ENDS
 from olddog_sim.reference.lines import SEPARATORS
 
-from .chat.conversation import Turn
 from .chat.explain import Answer
+from .chat.turn import Turn
 from .prompting.prompt import Prompt
 from .prompting.styles import open_style
 from .runtime.socket import Socket

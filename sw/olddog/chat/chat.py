@@ -6,13 +6,14 @@ from ..llm import DEFAULT_MODEL, as_model
 from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
 from .conversation import Conversation
-from .setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, check_socket
+from .setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, Trust, Wording, check_socket
 
 
 class Chat(Conversation):
-    """Talks to `llm`, a Hugging Face name or a folder, which is taught the first implant.
+    """Talks to `llm`, a Hugging Face name or a folder.
 
     `style` is the form that it is taught to ask in: "named", "dotted" or "microcode".
+    `trust` is "evidence" or "model", and `wording` "template" or "model" (docs/guides/questions.md).
     """
 
     def __init__(
@@ -23,7 +24,9 @@ class Chat(Conversation):
         max_tokens: int = DEFAULT_MAX_TOKENS,
         grammar: bool = True,
         style: str = "named",
+        trust: Trust | None = None,
+        wording: Wording | None = None,
     ) -> None:
-        options = ChatOptions(max_tokens, grammar, style)
+        options = ChatOptions(max_tokens, grammar, style, trust, wording)
         check_socket(socket, style)  # before a model is downloaded
-        super().__init__(socket, as_model(llm), ChatSetup(options).prompt(socket), options)
+        super().__init__(socket, as_model(llm), ChatSetup(options).briefing(socket), options)

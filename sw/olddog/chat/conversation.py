@@ -1,64 +1,70 @@
 """The turns of a conversation: what the model is sent, and what came of each reply."""
 
+import datetime
 import logging
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from functools import partial
 
 from olddog_sim.reference.trigger import Trigger
 
-from ..llm.interface import ContextFull, LanguageModel, Message
+from ..evidence.interpreter import Context, Understanding
+from ..evidence.slots import Table
+from ..llm.interface import ContextFull, Message, Model
 from ..prompting.prompt import Prompt
-from ..runtime.driver import Driver, GrammarSwitch, Limit
+from ..runtime.driver import Driver, GrammarSwitch
 from ..runtime.explainer import Explainer
 from ..runtime.playback import answers_in
 from ..runtime.socket import Socket
-from ..runtime.spans import Span, merged
-from .explain import Answer, explain
-from .setup import ChatOptions
+from .checked import CheckedReply, selected
+from .draft import Draft
+from .explain import Answer, as_understood, explain
+from .gate import gated
+from .ranking import Ranking
+from .reply import Reply, Spans
+from .setup import Briefing, ChatOptions
+from .trusting import trusting_reply
+from .turn import Turn
 
 _log = logging.getLogger("olddog.chat")
 
 _LEAST_ROOM = 16  # tokens, for a reply to be worth starting
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One reply. `cut_short` names the limit that ended it, if one did."""
-
-    spans: tuple[Span, ...]
-    answers: tuple[Answer, ...]
-    cut_short: Limit | None
-
-    @property
-    def text(self) -> str:
-        return "".join(span.text for span in self.spans)
+_MOST_REREAD = 6  # turns
 
 
 class Conversation:
-    """`earlier` pairs what the user has said with each reply. `triggers` are the last reply's."""
+    """`earlier` pairs what the user has said with each reply. `triggers` are the last reply's.
+
+    With no `model`, the host reads the messages alone. `today` is the day that "tomorrow" follows.
+    """
 
     def __init__(
         self,
         socket: Socket,
-        model: LanguageModel,
-        prompt: Prompt,
+        model: Model | None,
+        briefing: Briefing,
         options: ChatOptions,
         *,
         earlier: Sequence[tuple[str, str]] = (),
         switch: GrammarSwitch | None = None,
+        today: datetime.date | None = None,
     ) -> None:
-        self._socket, self._model, self._prompt = socket, model, prompt
-        self._options, self._switch = options, switch
+        self._socket, self._model, self._briefing = socket, model, briefing
+        self._options, self._switch, self._today = options, switch, today
+        self._checks = model is None or options.checks_evidence(model)
+        self._ranks = (
+            self._checks and model is not None and model.can_rank and options.grammar and not switch
+        )
         self._explainer = Explainer(socket)
         self._history: list[Message] = []
-        self._said: list[str] = []  # for each turn, what the user wrote and the socket forced
-        self._replying: Generator[Span, None, None] | None = None
+        self._texts: list[str] = []  # what the user wrote
+        self._said: list[str] = []  # for each turn, that and what the socket forced
+        self._replying: Spans | None = None
         self._last_turn: Turn | None = None
+        self._context: Context | None = None
         self.triggers: list[Trigger] = []
         for said, reply in earlier:
-            self._history += [self._question(said), Message("assistant", reply.strip())]
-            self._said.append(said + answers_in(reply, ascii=socket.ascii))
+            self._remember(said, self._question(said), reply, answers_in(reply, ascii=socket.ascii))
 
     @property
     def socket(self) -> Socket:
@@ -73,7 +79,8 @@ class Conversation:
         """Start a new conversation, with the socket's registers cleared."""
         if self._replying is not None:
             self._replying.close()
-        self._history, self._said, self._last_turn = [], [], None
+        self._history, self._texts, self._said, self._last_turn = [], [], [], None
+        self._context = None
         self._socket.reset()
         self._explainer = Explainer(self._socket)
 
@@ -83,64 +90,145 @@ class Conversation:
         assert self._last_turn is not None
         return self._last_turn
 
-    def stream(self, text: str) -> Generator[Span, None, None]:
+    def stream(self, text: str) -> Spans:
         """The reply as it is written. One that is abandoned stays out of the conversation."""
         if self._replying is not None:
             self._replying.close()
         self._replying = self._reply_to(text)
         return self._replying
 
-    def _reply_to(self, text: str) -> Generator[Span, None, None]:
-        socket, prompt, options = self._socket, self._prompt, self._options
-        question, said = self._admit(text), "\n".join([*self._said, text])
-        driver = Driver(
+    def _reply_to(self, text: str) -> Spans:
+        question = self._admit(text)
+        explains: Callable[[Trigger], Answer] = (
+            as_understood
+            if self._checks
+            else lambda trigger: explain(
+                trigger,
+                self._briefing.prompt().mentions,
+                text,
+                "\n".join([*self._said, text]) + _forced(reply),
+            )
+        )
+        reply = Reply(self._socket, self._explainer, explains)
+        self.triggers = reply.triggers
+        if self._checks:
+            understood, checked = self._check(reply, text, question)
+            yield from checked.spans(understood)
+            self._context = understood.context
+            last_words = reply.spans[-1].text if reply.spans else ""
+            self._briefing.contexts.put([*self._texts, text], understood.context, last_words)
+        else:
+            driver = self._driver(self._briefing.prompt(), text, question)
+            yield from trusting_reply(
+                reply, driver, self._briefing.interpreter.tables, self._options
+            )
+        self._last_turn = reply.turn()
+        self._remember(text, question, reply.text, _forced(reply))
+
+    def _check(
+        self, reply: Reply, text: str, question: Message
+    ) -> tuple[Understanding, CheckedReply]:
+        briefing, options, state = self._briefing, self._options, self._socket.state
+        context = self._context or self._reread()
+        understand = partial(
+            briefing.interpreter.understand, text, context, state, today=self._today
+        )
+        if self._model is None:
+            return understand(None), CheckedReply(reply, options)
+        if self._ranks:
+            conversation = [*self._history, question]
+
+            def messages(table: Table | None) -> list[Message]:
+                return briefing.ranking.messages(
+                    table or briefing.interpreter.tables[0], conversation
+                )
+
+            opinion = Ranking(self._model, briefing.ranking, conversation)
+            return understand(opinion), CheckedReply(
+                reply, options, model=self._model, messages=messages
+            )
+        table = briefing.interpreter.readings(context.waiting or text, context, state, self._today)[
+            0
+        ].table
+        prompt = briefing.prompt(table)
+        driver = self._driver(
+            prompt, text, prompt.question(text, self._said, state=state is not None)
+        )
+        with selected(reply, table), closing(reply.follow(driver)) as events:
+            draft = Draft(events)
+        return gated(understand(draft), draft), CheckedReply(reply, options, draft=draft)
+
+    def _reread(self) -> Context:
+        """What the `earlier` turns were about."""
+        briefing, context, count = self._briefing, Context(), len(self._texts)
+        first = max(count - _MOST_REREAD, 0)
+        for turn in range(count, first, -1):
+            if known := briefing.contexts.get(
+                self._texts[:turn], self._history[2 * turn - 1].content
+            ):
+                context, first = known, turn
+                break
+        for turn in range(first, count):
+            conversation = self._history[: 2 * turn + 1]
+            opinion = (
+                Ranking(self._model, briefing.ranking, conversation)
+                if self._ranks and self._model
+                else None
+            )
+            context = briefing.interpreter.understand(
+                self._texts[turn], context, self._socket.state, opinion, self._today
+            ).context
+        return context
+
+    def _driver(self, prompt: Prompt, text: str, question: Message) -> Driver:
+        assert self._model is not None
+        options, said = self._options, "\n".join([*self._said, text])
+        return Driver(
             self._model,
-            socket,
+            self._socket,
             prompt.messages([*self._history, question]),
             max_tokens=options.max_tokens,
-            grammar=prompt.grammar(said, state=socket.state is not None)
+            grammar=prompt.grammar(said, state=self._socket.state is not None)
             if options.grammar
             else None,
             switch=self._switch if options.grammar else None,
         )
-        spans: list[Span] = []
-        answers: list[Answer] = []
-        self._explainer.start_reply()
-        self.triggers, forced, clocks = [], "", socket.clocks
-        with closing(iter(driver)) as reply:
-            for span in reply:
-                if span.forced:
-                    self.triggers.append(trigger := self._explainer.explain(span.text))
-                    now = socket.clocks
-                    spent = None if now is None or clocks is None else now - clocks
-                    answer = explain(trigger, prompt.mentions, text, said + forced)
-                    answers.append(replace(answer, clocks=spent))
-                    forced, clocks = forced + span.text, now
-                else:
-                    self._explainer.follow(span.text)
-                spans.append(span)
-                yield span
-        turn = self._last_turn = Turn(merged(spans), tuple(answers), driver.cut_short)
-        self._history += [question, Message("assistant", turn.text.strip())]
+
+    def _remember(self, text: str, question: Message, reply: str, forced: str) -> None:
+        self._history += [question, Message("assistant", reply.strip())]
+        self._texts.append(text)
         self._said.append(text + forced)
 
     def _question(self, text: str) -> Message:
-        return self._prompt.question(text, self._said, state=self._socket.state is not None)
+        if self._ranks or self._model is None:
+            return Message("user", text)
+        return self._briefing.prompt().question(
+            text, self._said, state=self._socket.state is not None
+        )
 
     def _admit(self, text: str) -> Message:
         """The user's message, once there is room for it and for a reply."""
+        model, briefing = self._model, self._briefing
+        if model is None:
+            return Message("user", text)
 
         def room(*conversation: Message) -> int:
-            return self._model.room(self._prompt.messages(conversation))
+            if self._ranks:
+                return model.room(
+                    briefing.ranking.messages(briefing.interpreter.tables[0], conversation)
+                )
+            return model.room(briefing.prompt().messages(conversation))
 
         if (lacking := _LEAST_ROOM - room(Message("user", text))) > 0:
-            raise ContextFull(
-                f"the prompt is too long for {self._model.name}, by {lacking:,} tokens"
-            )
+            raise ContextFull(f"the prompt is too long for {model.name}, by {lacking:,} tokens")
         question = self._question(text)
         while self._said and room(*self._history, question) < self._options.max_tokens:
             # Forgetting costs the KV cache, so it is done seldom and in bulk.
             turns = (len(self._said) + 1) // 2
-            del self._said[:turns], self._history[: 2 * turns]
+            del self._said[:turns], self._texts[:turns], self._history[: 2 * turns]
             _log.warning("warning: the context is full; forgetting the oldest turns (%d)", turns)
         return question
+
+
+def _forced(reply: Reply) -> str:
+    return "".join(trigger.forced for trigger in reply.triggers)

@@ -1,7 +1,7 @@
 """Explains a forced answer, which is exact only for the query that the model chose to write."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
@@ -31,19 +31,33 @@ class Answer:
 
 def explain(trigger: Trigger, mentions: Mentions, question: str, said: str) -> Answer:
     """`said` is all that the user and the socket wrote, and `question` the last message."""
+    answer, address = as_understood(trigger), trigger.inputs
+    if answer.notes:
+        return replace(
+            answer, notes=(*answer.notes, *_suggestions(mentions, trigger.written or ""))
+        )
+    if (
+        answer.query in (None, "state")
+        or address is None
+        or not trigger.implant
+        or trigger.implant.schema != mentions.schema
+    ):
+        return answer
+    notes = [f"nobody mentioned {value!r}" for value in mentions.unmentioned(address, said)]
+    notes += [f"the query leaves out {name!r}" for name in mentions.left_out(address, question)]
+    return replace(answer, notes=tuple(notes))
+
+
+def as_understood(trigger: Trigger) -> Answer:
     text, address = trigger.forced.strip(), trigger.inputs
     if trigger.kind == Kind.STATE:
         return Answer(text, "state")
     if trigger.implant is None or address is None:
-        notes = [trigger.cause, *_suggestions(mentions, trigger.written or "")]
-        return Answer(text, None, tuple(notes) if trigger.cause else ())
+        return Answer(text, None, (trigger.cause,) if trigger.cause else ())
     fields = trigger.implant.schema.inputs
-    query = "; ".join(f"{escape(f.name)}: {_as_read(f, f.extract(address))}" for f in fields)
-    if trigger.implant.schema != mentions.schema:
-        return Answer(text, query)
-    notes = [f"nobody mentioned {value!r}" for value in mentions.unmentioned(address, said)]
-    notes += [f"the query leaves out {name!r}" for name in mentions.left_out(address, question)]
-    return Answer(text, query, tuple(notes))
+    return Answer(
+        text, "; ".join(f"{escape(f.name)}: {_as_read(f, f.extract(address))}" for f in fields)
+    )
 
 
 def _as_read(field: Field, code: int) -> str:

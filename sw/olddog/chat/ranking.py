@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..evidence.opinion import NOT_GIVEN
-from ..evidence.slots import Slot, Table
+from ..evidence.slots import Kind, Slot, Table
 from ..llm.interface import Message, Model
 from ..prompting.prompt import RankingPrompt
 from ..prompting.styles import field_label
@@ -13,36 +13,51 @@ _HELD = (" have", " want", " need", " own", " like", " can ")
 
 
 class Ranking:
-    def __init__(self, model: Model, prompt: RankingPrompt, conversation: Sequence[Message]) -> None:
+    def __init__(
+        self, model: Model, prompt: RankingPrompt, conversation: Sequence[Message]
+    ) -> None:
         self._model, self._prompt, self._conversation = model, prompt, conversation
+        # These questions come first, since they push the prompt out of the model's cache.
+        for slot in (slot for table in prompt.styles for slot in table.slots):
+            if slot.kind == Kind.FLAGS and slot not in prompt.shunned:
+                prompt.shunned[slot] = _are_shunned(model, slot.label)
 
     def is_lookup(self, table: Table) -> float:
         prompt = self._prompt
-        openings = [prompt.opening(each) or prompt.styles[each].spelled("⟦") for each in prompt.group(table)]
+        openings = [
+            prompt.opening(each) or prompt.styles[each].spelled("⟦") for each in prompt.group(table)
+        ]
         return sum(self._model.rank(prompt.messages(table, self._conversation), b"", openings))
 
     def rank(
         self, table: Table, slot: Slot, options: Sequence[str], others: Mapping[Slot, str]
     ) -> list[float]:
         style, at = self._prompt.styles[table], table.slots.index(slot)
-        terms = "".join(f"{field_label(s.field)}{others.get(s, NOT_GIVEN)}; " for s in table.slots[:at])
+        terms = "".join(
+            f"{field_label(s.field)}{others.get(s, NOT_GIVEN)}; " for s in table.slots[:at]
+        )
         start = style.escaped(terms + field_label(slot.field).rstrip())
         written = self._prompt.opening(table) + style.spelled("⟦") + start
         # A word counts in either letter case, unless that is another option's own.
-        owners = {spelling(text): at for spelling in (str.title, str.lower, str) for at, text in enumerate(options)}
+        owners = {
+            spelling(text): at
+            for spelling in (str.title, str.lower, str)
+            for at, text in enumerate(options)
+        }
         end = ";" if slot is not table.slots[-1] else style.spelled("⟧")
         texts = [f" {style.escaped(text)}{end}" for text in owners]
         messages = self._prompt.messages(table, self._conversation)
         shares = [0.0] * len(options)
-        for owner, share in zip(owners.values(), self._model.rank(messages, written.encode(errors="replace"), texts), strict=True):
+        for owner, share in zip(
+            owners.values(),
+            self._model.rank(messages, written.encode(errors="replace"), texts),
+            strict=True,
+        ):
             shares[owner] += share
         return shares
 
     def are_shunned(self, table: Table, slot: Slot) -> bool | None:
-        known = self._prompt.shunned
-        if slot not in known:
-            known[slot] = _are_shunned(self._model, slot.label)
-        return known[slot]
+        return self._prompt.shunned[slot]
 
 
 def _are_shunned(model: Model, label: str) -> bool | None:

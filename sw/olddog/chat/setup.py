@@ -1,44 +1,97 @@
-"""What conversations are started with: their options, and the prompt for their socket."""
+"""What conversations are started with: their options, and what they share about their socket."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, Self
 
 from olddog_implants.errors import OlddogError
 
-from ..prompting.prompt import Prompt
+from ..evidence.interpreter import Interpreter
+from ..evidence.slots import Table
+from ..llm.interface import Model
+from ..prompting.prompt import Prompt, RankingPrompt
 from ..prompting.styles import Style, open_style
 from ..runtime.socket import Socket
+from .contexts import Contexts
 
 DEFAULT_MAX_TOKENS = 256
+TRUSTS = ("evidence", "model")
+WORDINGS = ("template", "model")
+
+Trust = Literal["evidence", "model"]
+Wording = Literal["template", "model"]
 
 
 @dataclass(frozen=True)
 class ChatOptions:
+    """With no `wording`, the host words a checked reply, and the model's words pass in any other."""
+
     max_tokens: int = DEFAULT_MAX_TOKENS
     grammar: bool = True
     style: str = "named"
+    trust: Trust | None = None
+    wording: Wording | None = None
 
     def __post_init__(self) -> None:
         if self.max_tokens < 1:
             raise OlddogError(f"a reply needs at least one token, not {self.max_tokens}")
+        for name, value, choices in (
+            ("trust", self.trust, TRUSTS),
+            ("wording", self.wording, WORDINGS),
+        ):
+            if value is not None and value not in choices:
+                raise OlddogError(f"{name} is {' or '.join(map(repr, choices))}, not {value!r}")
+        if self.style != "named" and (self.trust == "evidence" or self.wording):
+            option = "wording" if self.wording else "trust='evidence'"
+            raise OlddogError(f"{option} needs the named style, not {self.style}")
+
+    def checks_evidence(self, model: Model) -> bool:
+        return self.trust == "evidence" if self.trust else model.can_rank and self.style == "named"
+
+
+class Briefing:
+    """What every conversation on one set of implants needs. It is made when it is first used."""
+
+    def __init__(self, socket: Socket, style: str, extend: Callable[[Prompt], Prompt]) -> None:
+        check_socket(socket, style)
+        self.interpreter, self.contexts = Interpreter(socket.implants), Contexts()
+        self.ranking = RankingPrompt(self.interpreter.tables, socket.state, ascii=socket.ascii)
+        self._style, self._ascii, self._state = style, socket.ascii, socket.state
+        self._extend, self._system = extend, ""
+        self._prompts: dict[Table, Prompt] = {}
+
+    def prompt(self, table: Table | None = None) -> Prompt:
+        """For a model that writes its queries freely, by default to the first implant."""
+        first = self.interpreter.tables[0]
+        if (table := table or first) not in self._prompts:
+            style = open_style(self._style, table.implant, ascii=self._ascii)
+            self._prompts[table] = self._extend(
+                Prompt.teaching(style, self._state if table is first else None)
+            )
+        return self._prompts[table].with_system(self._system)
+
+    def with_system(self, text: str) -> Self:
+        other = copy.copy(self)
+        other._system, other.ranking = text, self.ranking.with_system(text)
+        return other
 
 
 class ChatSetup:
-    """A prompt is kept while only the state's value changes, and so is the model's cache of it."""
+    """A briefing is kept while only the state's value changes, and so is the model's cache of it."""
 
     def __init__(
         self, options: ChatOptions, extend: Callable[[Prompt], Prompt] = lambda prompt: prompt
     ) -> None:
         self._options, self._extend = options, extend
-        self._prompts: dict[object, Prompt] = {}
+        self._briefings: dict[object, Briefing] = {}
 
-    def prompt(self, socket: Socket) -> Prompt:
+    def briefing(self, socket: Socket) -> Briefing:
         key = socket.implants, socket.state is None
-        if (prompt := self._prompts.get(key)) is None:
-            style = check_socket(socket, self._options.style)
-            prompt = self._extend(Prompt.teaching(style, socket.state))
-            self._prompts = {key: prompt}
-        return prompt
+        if (briefing := self._briefings.get(key)) is None:
+            briefing = Briefing(socket, self._options.style, self._extend)
+            self._briefings = {key: briefing}
+        return briefing
 
 
 def check_socket(socket: Socket, style: str) -> Style:

@@ -10,7 +10,7 @@ from olddog_implants.implant import Implant
 from olddog_sim.reference.trigger import Kind
 
 from ..chat.chat import Chat
-from ..chat.conversation import Turn
+from ..chat.turn import Turn
 from ..llm.interface import LanguageModel, Message
 from ..prompting.prompt import NEW_CONVERSATION, Prompt
 from ..prompting.styles import Query, Style, field_label

@@ -83,4 +83,6 @@ def _fill(utterance: Utterance, slot: Slot, odds: list[tuple[float, Choice]]) ->
     likely = [examples[key] for key in ranked if shares[key] > (1 - ENOUGH) / 3]
     values = [value for each in likely if each.grade != Grade.UNLISTED for value in each.values]
     listed = tuple(dict.fromkeys(value for value in values if value.codes))
-    return Fill(Evidence.INFERRED if listed else Evidence.UNCLEAR, listed, said if len(likely) == 1 else "")
+    return Fill(
+        Evidence.INFERRED if listed else Evidence.UNCLEAR, listed, said if len(likely) == 1 else ""
+    )

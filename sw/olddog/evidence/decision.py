@@ -40,7 +40,9 @@ class Decision:
 def decide(request: Request, *, may_list: bool = True) -> Decision:
     fills, implant = request.fills, request.table.implant
     for slot, fill in fills.items():
-        if fill.evidence == Evidence.UNLISTED or (fill.is_given and not any(v.codes for v in fill.values)):
+        if fill.evidence == Evidence.UNLISTED or (
+            fill.is_given and not any(v.codes for v in fill.values)
+        ):
             given = {s: f.values[0] for s, f in fills.items() if f.is_given and f.values[0].codes}
             return Decision("declined", request, (slot,), ({**given, slot: fill.values[0]},))
     settled = {slot: fill.values[0] for slot, fill in fills.items() if _is_single(fill)}
@@ -50,11 +52,17 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
     by_name = {slot.name: slot for slot in fills}
     needs = [by_name[name] for name in needed(implant, _codes(settled))]
     # A reading that the table lacks is as good as another answer.
-    needs += [s for s, f in fills.items() if s not in {*settled, *needs} and not all(v.codes for v in f.values)]
+    needs += [
+        s
+        for s, f in fills.items()
+        if s not in {*settled, *needs} and not all(v.codes for v in f.values)
+    ]
     completion = some_query(implant, _codes(settled))
     if completion is None:
         return Decision("declined", request, (), (settled,) if len(settled) == len(fills) else ())
-    rest = {slot: of_code(slot.field, completion[slot.name]) for slot in fills if slot not in settled}
+    rest = {
+        slot: of_code(slot.field, completion[slot.name]) for slot in fills if slot not in settled
+    }
     rest |= {slot: fills[slot].values[0] for slot in rest if fills[slot].is_given}
     query = {slot: (rest | settled)[slot] for slot in fills}
     idle = frozenset(slot for slot in rest if slot not in needs and not fills[slot].is_given)
@@ -65,8 +73,14 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
     if not needs:
         return Decision("answered", request, (), (query,), idle=idle)
     if may_list and len(needs) == 1 and fills[slot := needs[0]].evidence == Evidence.MISSING:
-        found = cases(implant, _codes(settled), slot.name, _MOST_CASES) if slot.kind != Kind.FLAGS else None
-        if found and (not slot.names or all(sum(map(len, c)) <= _MOST_NAMES_IN_A_CASE for c in found)):
+        found = (
+            cases(implant, _codes(settled), slot.name, _MOST_CASES)
+            if slot.kind != Kind.FLAGS
+            else None
+        )
+        if found and (
+            not slot.names or all(sum(map(len, c)) <= _MOST_NAMES_IN_A_CASE for c in found)
+        ):
             queries = tuple({**query, slot: of_code(slot.field, case[0].start)} for case in found)
             asked = replace(request, asked=(slot.name,))
             return Decision("listed", asked, (slot,), queries, found, idle)
@@ -74,7 +88,9 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
 
 
 def asking(request: Request, slots: Sequence[Slot]) -> Decision:
-    return Decision("asked", replace(request, asked=tuple(slot.name for slot in slots)), tuple(slots))
+    return Decision(
+        "asked", replace(request, asked=tuple(slot.name for slot in slots)), tuple(slots)
+    )
 
 
 def _is_single(fill: Fill) -> bool:
@@ -104,7 +120,10 @@ def _alike(request: Request, settled: Query) -> dict[Slot, Value]:
         known |= _codes(alike)
         names = [slot.name for slot in rest]
         readings = [known | dict(zip(names, each, strict=True)) for each in product(*codes)]
-        if len({_answer(request, each) for each in readings}) == 1 and _answer(request, readings[0]) is not None:
+        if (
+            len({_answer(request, each) for each in readings}) == 1
+            and _answer(request, readings[0]) is not None
+        ):
             alike |= {slot: values[0] for slot, values in rest.items()}
     return alike
 
@@ -115,5 +134,8 @@ def _answer(request: Request, known: Mapping[str, int]) -> tuple[int, bool] | No
     if len(known) < len(request.fills):
         if needed(implant, known):
             return None
-        known = some_query(implant, known) or {**dict.fromkeys((s.name for s in request.fills), 0), **known}
+        known = some_query(implant, known) or {
+            **dict.fromkeys((s.name for s in request.fills), 0),
+            **known,
+        }
     return implant.diagram.read(sum(known[s.name] << s.field.shift for s in request.fills))

@@ -19,8 +19,15 @@ _NONE_OF = re.compile(r"(?:\bno|\bwithout|\bzero|(?:\bnot|n't|nt)(?: \w+)? any)(
 _ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|another|throw in|and)\b")
 _ONLY = re.compile(r"\b(?:only|just)\b(?: \S+){0,3}$")
 _INSTEAD = re.compile(r"\b(?:instead(?! of)|meant|make (?:it|that))\b")
-_FINE = re.compile(r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b")
-_FINE_WITH = re.compile(r"\b(?:(?:fine|ok|okay|alright) with|can \w+|love|like)(?: \w+ (?:and|or))?$")
+_FINE = re.compile(
+    r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b"
+)
+_FINE_WITH = re.compile(
+    r"\b(?:(?:fine|ok|okay|alright) with|can \w+|love|like)(?: \w+ (?:and|or))?$"
+)
+
+# Whether the flags are things to do without, perhaps as judged by one that the user cannot have.
+Polarity = Callable[[Candidate | None], bool | None]
 
 
 def read_flags(
@@ -28,7 +35,7 @@ def read_flags(
     slot: Slot,
     candidates: Sequence[Candidate],
     earlier: int | None,
-    are_shunned: Callable[[], bool | None],
+    are_shunned: Polarity,
 ) -> Fill | None:
     """`earlier` are the flags held so far. Each doubtful flag doubles the number of readings."""
     mentions = [each for each in candidates if each.weight > 0]
@@ -45,7 +52,10 @@ def read_flags(
         if verdict and _is_set_aside(utterance, each, mentions[:at], mentions[at + 1 :]):
             verdict = None
         is_sure = each.is_firm and len(each.values) == 1
-        held |= {value.codes[0]: verdict if is_sure or verdict is False else None for value in each.values}
+        held |= {
+            value.codes[0]: verdict if is_sure or verdict is False else None
+            for value in each.values
+        }
     if earlier is None and not is_none and not any(v is not False for v in held.values()):
         # What someone lacks does not say what else they have.
         return Fill(Evidence.INFERRED, (of_code(slot.field, 0),))
@@ -65,7 +75,7 @@ def read_flags(
 
 
 def _is_held(
-    utterance: Utterance, slot: Slot, mention: Candidate, are_shunned: Callable[[], bool | None]
+    utterance: Utterance, slot: Slot, mention: Candidate, are_shunned: Polarity
 ) -> bool | None:
     """ "No nuts" leaves nuts off a list of toppings, and puts them on a list of things to avoid."""
     place = mention.place
@@ -74,16 +84,19 @@ def _is_held(
         beside = {utterance.stems[index][:5] for index in (*before[-3:], *after[:1])}
         if mention.is_denied and beside & {each[:5] for each in slot.header}:
             return False
-        return are_shunned()
+        shunned = are_shunned(mention if is_ruled_out(utterance, place) else None)
+        return bool(shunned) if shunned is not None or not is_ruled_out(utterance, place) else None
     following = utterance.joined(range(place.stop, place.stop + 10))
     if _FINE.match(following) or _FINE_WITH.search(utterance.joined(before)):
-        shunned = are_shunned()
-        return None if shunned is None else not shunned
+        return not are_shunned(None)
     return True
 
 
 def _is_set_aside(
-    utterance: Utterance, mention: Candidate, earlier: Sequence[Candidate], later: Sequence[Candidate]
+    utterance: Utterance,
+    mention: Candidate,
+    earlier: Sequence[Candidate],
+    later: Sequence[Candidate],
 ) -> bool:
     """Another clause has the only flags that count, or this one belongs to the past."""
     for other in later:
@@ -93,7 +106,9 @@ def _is_set_aside(
             return True
     own = utterance.joined(utterance.before(mention.place))
     if any(_ONLY.search(utterance.joined(utterance.before(other.place))) for other in earlier):
-        is_apart = utterance.sentence[mention.place.start] != utterance.sentence[earlier[-1].place.start]
+        is_apart = (
+            utterance.sentence[mention.place.start] != utterance.sentence[earlier[-1].place.start]
+        )
         if is_apart and not is_supposed(utterance, mention.place) and not _ALSO.search(own):
             return True
     is_plain_past = re.search(r"\b(?:was|were)\b", own)
@@ -106,7 +121,9 @@ def _starts(
     """What a later message's flags are added to: the earlier ones, nothing, or either."""
     text = utterance.joined(range(len(utterance.keys)))
     first = mentions[0].place
-    if _ONLY.search(utterance.joined(utterance.before(first))) and not _ALSO.search(text.removeprefix("and")):
+    if _ONLY.search(utterance.joined(utterance.before(first))) and not _ALSO.search(
+        text.removeprefix("and")
+    ):
         return [0]
     if _INSTEAD.search(text) and False not in held.values():
         return [0] if earlier.bit_count() == 1 else [0, earlier]
@@ -120,7 +137,13 @@ def _says_none(utterance: Utterance, slot: Slot) -> bool:
         if own in slot.header:
             place = range(index, index + 1)
             before = utterance.before(place)
-            is_of_a_flag = bool(before) and utterance.words[index - 1].is_content and utterance.stems[index - 1] not in slot.cues
-            if _NONE_OF.search(utterance.joined(before)) and not (is_of_a_flag and slot.index.find(utterance.words[index - 1 : index])):
+            is_of_a_flag = (
+                bool(before)
+                and utterance.words[index - 1].is_content
+                and utterance.stems[index - 1] not in slot.cues
+            )
+            if _NONE_OF.search(utterance.joined(before)) and not (
+                is_of_a_flag and slot.index.find(utterance.words[index - 1 : index])
+            ):
                 return True
     return bool(_NOTHING.search(utterance.joined(range(len(utterance.keys)))))

@@ -55,9 +55,14 @@ class Interpreter:
         """One for each table, the best fit first."""
         utterance, today = Utterance(text), today or datetime.date.today()
         readings = [
-            Reading(utterance, table, self._earlier(table, context, state), today) for table in self.tables
+            Reading(utterance, table, self._earlier(table, context, state), today)
+            for table in self.tables
         ]
-        return sorted(readings, key=lambda each: -self._fit(each, context)) if readings[1:] else readings
+        return (
+            sorted(readings, key=lambda each: -self._fit(each, context))
+            if readings[1:]
+            else readings
+        )
 
     def understand(
         self,
@@ -70,9 +75,13 @@ class Interpreter:
         chosen = self._named_in(text) if context.waiting else None
         text = context.waiting if chosen else text
         context = replace(context, waiting="")
-        readings = [r for r in self.readings(text, context, state, today) if chosen in (None, r.table)]
+        readings = [
+            r for r in self.readings(text, context, state, today) if chosen in (None, r.table)
+        ]
         best, *others = readings
-        rivals = [r for r in others if r.given and self._fit(r, context) > self._fit(best, context) - 1]
+        rivals = [
+            r for r in others if r.given and self._fit(r, context) > self._fit(best, context) - 1
+        ]
         if rivals := [r for r in rivals if r.shares_words_with(best)]:
             tables = tuple(each.table for each in (best, *rivals))
             return Understanding(replace(context, waiting=text), tables=tables)
@@ -87,7 +96,15 @@ class Interpreter:
         requests = best.requests(opinion, readings[1:])
         news = [fill for each in requests for fill in each.fills.values() if fill.is_new]
         if TRACE is not None:
-            TRACE.append(("lookup", likelihood and round(likelihood, 2), best.given, best.topic_words, len(news)))
+            TRACE.append(
+                (
+                    "lookup",
+                    likelihood and round(likelihood, 2),
+                    best.given,
+                    best.topic_words,
+                    len(news),
+                )
+            )
         is_likely = best.topic_words > 0 if likelihood is None else likelihood > _LIKELY
         if not news and state is not None and best.table is self.tables[0]:
             if not is_likely:
@@ -108,11 +125,17 @@ class Interpreter:
         if not news:
             # With nothing said, a default or the last query would answer a question that nobody put.
             slots = best.table.slots
-            decisions = [asking(Request(best.table, dict.fromkeys(slots, Fill(Evidence.MISSING))), slots)]
+            decisions = [
+                asking(Request(best.table, dict.fromkeys(slots, Fill(Evidence.MISSING))), slots)
+            ]
         else:
-            may_list = is_quoted and len(requests) == 1 and (likelihood is None or likelihood > _LIKELY)
+            may_list = (
+                is_quoted and len(requests) == 1 and (likelihood is None or likelihood > _LIKELY)
+            )
             decisions = [decide(each, may_list=may_list) for each in requests]
-        return Understanding(Context(tuple(each.request for each in decisions), state), tuple(decisions))
+        return Understanding(
+            Context(tuple(each.request for each in decisions), state), tuple(decisions)
+        )
 
     def _earlier(self, table: Table, context: Context, state: int | None) -> list[Request]:
         own = [each for each in context.requests if each.table is table]
@@ -123,7 +146,13 @@ class Interpreter:
     def _of_state(self, state: int) -> Request:
         table = self.tables[0]
         values = {slot: of_code(slot.field, slot.field.extract(state)) for slot in table.slots}
-        return Request(table, {slot: Fill(Evidence.CARRIED, (value,), is_new=False) for slot, value in values.items()})
+        return Request(
+            table,
+            {
+                slot: Fill(Evidence.CARRIED, (value,), is_new=False)
+                for slot, value in values.items()
+            },
+        )
 
     def _fit(self, reading: Reading, context: Context) -> float:
         """Values count most, then the table's own words, then the inputs that stay open."""
@@ -132,10 +161,15 @@ class Interpreter:
         required = sum(slot.default is None and slot.kind != Kind.FLAGS for slot in slots)
         lacking = 0 if current else max(required - reading.given, 0)
         bonus = 2.5 if any(each.asked for each in current) else 1.2 if current else 0
-        return 2 * reading.given + 1.5 * min(reading.own_words(self.tables), 2) - lacking / 2 + bonus
+        return (
+            2 * reading.given + 1.5 * min(reading.own_words(self.tables), 2) - lacking / 2 + bonus
+        )
 
     def _named_in(self, text: str) -> Table | None:
         stems = set(Utterance(text).stems)
-        own = {t: len(stems & t.topic.difference(*(o.topic for o in self.tables if o is not t))) for t in self.tables}
+        own = {
+            t: len(stems & t.topic.difference(*(o.topic for o in self.tables if o is not t)))
+            for t in self.tables
+        }
         named = [table for table, count in own.items() if count and count == max(own.values())]
         return named[0] if len(named) == 1 else None

@@ -75,7 +75,17 @@ def guess(
     absent = sum(shares[: len(stand_ins)])
     name = max(by_name, key=by_name.__getitem__, default="")
     if TRACE is not None:
-        TRACE.append((slot.name, round(absent, 2), utterance.quote(best), round(copied[best], 3), marks[best], name, round(by_name.get(name, 0), 2)))
+        TRACE.append(
+            (
+                slot.name,
+                round(absent, 2),
+                utterance.quote(best),
+                round(copied[best], 3),
+                marks[best],
+                name,
+                round(by_name.get(name, 0), 2),
+            )
+        )
     odds = copied[best] * 3 ** marks[best]
     is_copied = odds > DOUBT * absent
     is_named = by_name.get(name, 0) > absent
@@ -97,25 +107,42 @@ def unlisted_flag(
         for each in held:
             slot = each.slot
             is_after = each.place.stop <= place.start
-            gap = utterance.joined(range(each.place.stop, place.start) if is_after else range(place.stop, each.place.start))
+            gap = utterance.joined(
+                range(each.place.stop, place.start)
+                if is_after
+                else range(place.stop, each.place.start)
+            )
             if not _LIST_GAP.fullmatch(gap) or is_denied(utterance, place, taken):
                 continue
             is_proper = all(map(utterance.is_proper, place))
             if is_after:
                 next_word = utterance.key(place.stop)
-                is_item = not following or next_word == "and" or utterance.stems[place.stop] in slot.header
+                is_item = (
+                    not following
+                    or next_word == "and"
+                    or utterance.stems[place.stop] in slot.header
+                )
                 if gap == ",":
                     is_item = next_word in ("and", ",")
                 is_item = (is_item and len(place) < 3) or is_proper
             else:
-                is_item = gap != "," or is_proper or utterance.key(place.start - 1) in (",", ":", "with", "to")
+                is_item = (
+                    gap != ","
+                    or is_proper
+                    or utterance.key(place.start - 1) in (",", ":", "with", "to")
+                )
             if is_item:
                 return _unlisted(utterance, slot, place, 3 if is_proper else 0)
     return None
 
 
 def _mark(
-    utterance: Utterance, table: Table, slot: Slot, place: range, taken: Collection[int], is_asked: bool
+    utterance: Utterance,
+    table: Table,
+    slot: Slot,
+    place: range,
+    taken: Collection[int],
+    is_asked: bool,
 ) -> int:
     """How many signs there are that a phrase stands where this input's value would."""
     attached = naming(utterance, place, slot, taken)
@@ -128,7 +155,9 @@ def _mark(
         is_its_way = (way > 0) == (slot.direction == Direction.TO)
         marks += (2 if is_odd else 0) if is_its_way else -2 * bool(table.rivals[slot])
     shapes = {_shape(name) for name in slot.names[:_MOST_NAMES]}
-    is_like_a_code = any(map(str.isdigit, utterance.joined(place))) and _shape(utterance.quote(place)) in shapes
+    is_like_a_code = (
+        any(map(str.isdigit, utterance.joined(place))) and _shape(utterance.quote(place)) in shapes
+    )
     is_the_reply = is_asked and len(utterance.words) - len(place) < 4
     return marks + is_odd + 2 * is_like_a_code + 2 * is_the_reply
 

@@ -98,7 +98,11 @@ class Table:
         self.implant, self.locale = implant, implant.declarations.locale
         self.slots = [Slot(implant, field) for field in implant.schema.inputs]
         self.rivals = {
-            slot: [other for other in self.slots if other is not slot and slot.shares_values_with(other)]
+            slot: [
+                other
+                for other in self.slots
+                if other is not slot and slot.shares_values_with(other)
+            ]
             for slot in self.slots
         }
         for slot, rivals in self.rivals.items():
@@ -154,7 +158,9 @@ def _phrases_about(slot: Slot, implant: Implant) -> str:
     about = []
     for phrase in _PHRASE_ENDS.split(implant.description):
         own = set(stems(phrase))
-        is_named = own & slot.header if slot.header else _direction_in(phrase) == _direction(slot.label)
+        is_named = (
+            own & slot.header if slot.header else _direction_in(phrase) == _direction(slot.label)
+        )
         if is_named and not own & others:
             about.append(phrase)
     return " ".join(about)
@@ -162,7 +168,13 @@ def _phrases_about(slot: Slot, implant: Implant) -> str:
 
 def _direction(label: str) -> Direction | None:
     text = " ".join(header_words(label))
-    return Direction.FROM if _ORIGIN.search(text) else Direction.TO if _DESTINATION.search(text) else None
+    return (
+        Direction.FROM
+        if _ORIGIN.search(text)
+        else Direction.TO
+        if _DESTINATION.search(text)
+        else None
+    )
 
 
 def _direction_in(phrases: str) -> Direction | None:

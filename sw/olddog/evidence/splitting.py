@@ -33,11 +33,15 @@ def split_questions(
         halves = [_halves(utterance, table, each) for each in questions]
         if not any(halves):
             break
-        questions = [part for whole, two in zip(questions, halves, strict=True) for part in two or [whole]]
+        questions = [
+            part for whole, two in zip(questions, halves, strict=True) for part in two or [whole]
+        ]
     return questions
 
 
-def _halves(utterance: Utterance, table: Table, candidates: list[Candidate]) -> list[list[Candidate]]:
+def _halves(
+    utterance: Utterance, table: Table, candidates: list[Candidate]
+) -> list[list[Candidate]]:
     firm = {slot: _firm(utterance, candidates, slot) for slot in table.slots}
     firm = {
         slot: own
@@ -72,7 +76,9 @@ def _firm(utterance: Utterance, candidates: list[Candidate], slot: Slot) -> list
     if slot.kind == Kind.NUMBER:
         # A number is this input's only if no other input has a better claim to it.
         own = [e for e in own if all(o.weight <= e.weight for o in candidates if o.overlaps(e))]
-    return [each for each in own if preference(utterance, each.place) >= 0 or _is_told(utterance, each)]
+    return [
+        each for each in own if preference(utterance, each.place) >= 0 or _is_told(utterance, each)
+    ]
 
 
 def _is_told(utterance: Utterance, candidate: Candidate) -> bool:
@@ -111,7 +117,12 @@ def _are_listed(utterance: Utterance, table: Table, first: Candidate, second: Ca
         return False
     is_range = utterance.key(first.place.start - 1) == "between" and not first.slot.names
     if gap[0] in (",", "/"):  # only within a longer list
-        return bool(re.match(r"(?:, \w+ )*(?:, )?(?:and|or)\b", utterance.joined(range(second.place.stop, second.place.stop + 12))))
+        return bool(
+            re.match(
+                r"(?:, \w+ )*(?:, )?(?:and|or)\b",
+                utterance.joined(range(second.place.stop, second.place.stop + 12)),
+            )
+        )
     return not is_range
 
 
@@ -125,14 +136,18 @@ def _cut(candidates: list[Candidate], joint: int, repeated: list[Slot]) -> list[
     return halves
 
 
-def _alternatives(candidates: list[Candidate], first: Candidate, second: Candidate) -> list[list[Candidate]]:
+def _alternatives(
+    candidates: list[Candidate], first: Candidate, second: Candidate
+) -> list[list[Candidate]]:
     """What is said of one item in a list holds for the other."""
     pair = [each for each in candidates if each.place in (first.place, second.place)]
     lead = {each.slot: each.weight for each in pair if each.place == first.place}
     return [
         [each for each in candidates if not each.overlaps(second)],
         [
-            replace(each, weight=lead.get(each.slot, each.weight)) if each in pair and not each.heading else each
+            replace(each, weight=lead.get(each.slot, each.weight))
+            if each in pair and not each.heading
+            else each
             for each in candidates
             if not each.overlaps(first)
         ],

@@ -17,6 +17,7 @@ from .splitting import MOST_QUESTIONS
 from .values import Value
 
 TOO_MANY = f"That is more than {MOST_QUESTIONS} questions. Please ask fewer at a time."
+NO_LOOKUP = "That is not a question for the table."
 UNEXPLAINED = "The device's answer is not the one that the implant holds, so do not rely on it."
 _FAULTS = {
     Fault.SYNTAX: "The query was malformed, so nothing was looked up",
@@ -60,12 +61,16 @@ def outputs_in_words(implant: Implant, word: int) -> str:
     clauses = []
     for field in implant.schema.outputs:
         verb = "are" if field.is_flags and field.name.endswith("s") else "is"
-        value = _with_unit(in_words(field, field.extract(word)), implant.declarations.units.get(field.name))
+        value = _with_unit(
+            in_words(field, field.extract(word)), implant.declarations.units.get(field.name)
+        )
         clauses.append(f"the {output_label(implant, field)} {verb} {value}")
     return ", and ".join(clauses) if len(clauses) == 2 else listed(clauses)
 
 
-def answer_sentence(table: Table, query: Query, word: int, idle: frozenset[Slot] = frozenset()) -> str:
+def answer_sentence(
+    table: Table, query: Query, word: int, idle: frozenset[Slot] = frozenset()
+) -> str:
     """The owner's sentence, or one made from the fields. Either names every input that matters."""
     implant, given = table.implant, {slot: query[slot] for slot in query if slot not in idle}
     values = {slot.name: _bare(slot, value) for slot, value in given.items()}
@@ -74,7 +79,9 @@ def answer_sentence(table: Table, query: Query, word: int, idle: frozenset[Slot]
     if sentence := declared.sentence(values):
         unsaid = {s: v for s, v in given.items() if declared.sentence(_without(values, s.name))}
         return f"{sentence} That is for {holds_for(unsaid)}." if unsaid else sentence
-    whatever = f"whatever the {listed([slot.label for slot in query if slot in idle])}" if idle else ""
+    whatever = (
+        f"whatever the {listed([slot.label for slot in query if slot in idle])}" if idle else ""
+    )
     conditions = ", ".join(filter(None, [holds_for(given) and f"for {holds_for(given)}", whatever]))
     return _sentence(f"{conditions}, {outputs_in_words(implant, word)}")
 
@@ -89,7 +96,12 @@ def conversions(decision: Decision) -> str:
     """How the user's words were read, where they are not the table's own."""
     read = []
     for slot, fill in decision.request.fills.items():
-        if fill.is_given and fill.said and slot not in decision.about and slot.kind != Kind.YES_OR_NO:
+        if (
+            fill.is_given
+            and fill.said
+            and slot not in decision.about
+            and slot.kind != Kind.YES_OR_NO
+        ):
             shown = [_shown(slot, value) for value in _distinct(slot, fill.values)]
             if len(shown) > 1:
                 read.append(f"“{fill.said}” as {listed(shown, 'or')} (the answer is the same)")
@@ -100,8 +112,12 @@ def conversions(decision: Decision) -> str:
 
 def list_opening(decision: Decision) -> str:
     (slot,) = decision.about
-    known = {s: v for s, v in decision.queries[0].items() if s is not slot and s not in decision.idle}
-    return _sentence(f"{f'for {holds_for(known)}, ' if known else ''}it depends on the {slot.label}")
+    known = {
+        s: v for s, v in decision.queries[0].items() if s is not slot and s not in decision.idle
+    }
+    return _sentence(
+        f"{f'for {holds_for(known)}, ' if known else ''}it depends on the {slot.label}"
+    )
 
 
 def case_sentence(decision: Decision, case: Sequence[range], word: int) -> str:
@@ -110,7 +126,9 @@ def case_sentence(decision: Decision, case: Sequence[range], word: int) -> str:
         which = listed([in_words(slot.field, code) for codes in case for code in codes], "or")
     else:
         which = _span(slot, case[0])
-    return _sentence(f"for {slot.label} {which}, {outputs_in_words(decision.request.table.implant, word)}")
+    return _sentence(
+        f"for {slot.label} {which}, {outputs_in_words(decision.request.table.implant, word)}"
+    )
 
 
 def question(decision: Decision) -> str:
@@ -118,7 +136,9 @@ def question(decision: Decision) -> str:
     bare = [slot for slot in decision.about if not (fills[slot].values or fills[slot].said)]
     if len(bare) == len(decision.about) > 1 or len(bare) > 1:
         wanted = [f"What are the {listed([_label_with_unit(slot) for slot in bare])}?"]
-        return " ".join([*wanted, *(_question(s, fills[s]) for s in decision.about if s not in bare)])
+        return " ".join(
+            [*wanted, *(_question(s, fills[s]) for s in decision.about if s not in bare)]
+        )
     return " ".join(_question(slot, fills[slot]) for slot in decision.about)
 
 
@@ -143,7 +163,9 @@ def refusal(decision: Decision) -> str:
         others = f" It has {listed(slot.names)}."
     else:
         nearest = nearest_names(slot.names, said)
-        others = f" The nearest {'are' if nearest[1:] else 'is'} {listed(nearest)}." if nearest else ""
+        others = (
+            f" The nearest {'are' if nearest[1:] else 'is'} {listed(nearest)}." if nearest else ""
+        )
     return f"The table has no “{said}” under {slot.label}.{others}"
 
 
@@ -152,7 +174,11 @@ def _covered_ranges(decision: Decision, query: Query) -> Iterator[str]:
     implant = decision.request.table.implant
     for slot in (slot for slot in query if not slot.names):
         known = {s.name: v.codes[0] for s, v in query.items() if s is not slot and v.codes}
-        found = cases(implant, known, slot.name, 64) if len(known) + 1 == len(decision.request.fills) else None
+        found = (
+            cases(implant, known, slot.name, 64)
+            if len(known) + 1 == len(decision.request.fills)
+            else None
+        )
         if found:
             whole = range(found[0][0].start, found[-1][0].stop)
             if not (query[slot].codes and query[slot].codes[0] in whole):
@@ -170,13 +196,19 @@ def _question(slot: Slot, fill: Fill) -> str:
             return f"{by} {slot.label} {shown[0]}?"
         return f"{by} {'; or '.join(shown) if slot.kind == Kind.FLAGS else listed(shown, 'or')}?"
     if slot.kind == Kind.FLAGS:
-        choices = f": {listed([*slot.names, 'none'], 'or')}" if len(slot.names) <= _MOST_CHOICES else ", if any"
+        choices = (
+            f": {listed([*slot.names, 'none'], 'or')}"
+            if len(slot.names) <= _MOST_CHOICES
+            else ", if any"
+        )
         asked = f"Which {slot.label}{choices}?"
     elif slot.names:
         asked = f"Which {slot.label}{': ' + listed(slot.names, 'or') if len(slot.names) <= _MOST_CHOICES else ''}?"
     else:
         asked = f"What is the {'exact ' * bool(fill.said)}{_label_with_unit(slot)}?"
-    return f"I do not find “{fill.said}” in the table. {asked}" if fill.said and slot.names else asked
+    return (
+        f"I do not find “{fill.said}” in the table. {asked}" if fill.said and slot.names else asked
+    )
 
 
 def _distinct(slot: Slot, values: Sequence[Value]) -> list[Value]:
@@ -190,7 +222,9 @@ def _label_with_unit(slot: Slot) -> str:
 
 def _span(slot: Slot, codes: range) -> str:
     field, scale = slot.field, slot.field.scale
-    first, last = (Value(spell_value(field, code), range(code, code + 1)) for code in (codes[0], codes[-1]))
+    first, last = (
+        Value(spell_value(field, code), range(code, code + 1)) for code in (codes[0], codes[-1])
+    )
     has_no_start = scale and scale.open_below and not codes[0]
     has_no_end = scale and scale.open_above and codes[-1] == field.top
     if has_no_start:
@@ -201,7 +235,9 @@ def _span(slot: Slot, codes: range) -> str:
 
 
 def _bare(slot: Slot, value: Value) -> str:
-    return in_words(slot.field, value.codes[0]) if slot.names and value.codes else unescape(value.text)
+    return (
+        in_words(slot.field, value.codes[0]) if slot.names and value.codes else unescape(value.text)
+    )
 
 
 def _shown(slot: Slot, value: Value) -> str:

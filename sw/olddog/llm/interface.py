@@ -58,7 +58,9 @@ class Model(ABC):
         self, messages: Sequence[Message], written: bytes, grammar: str | None
     ) -> Generator[bytes, None, None]: ...
 
-    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+    def rank(
+        self, messages: Sequence[Message], written: bytes, texts: Sequence[str]
+    ) -> list[float]:
         """How probably the reply goes on with each text, as far as that differs from the others."""
         raise NotImplementedError
 
@@ -74,7 +76,9 @@ class ModelProxy(Model):
         self.name, self._model = model.name, model
         self.can_rank = isinstance(model, Model) and model.can_rank
 
-    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+    def rank(
+        self, messages: Sequence[Message], written: bytes, texts: Sequence[str]
+    ) -> list[float]:
         assert isinstance(self._model, Model)
         return self._model.rank(messages, written, texts)
 

@@ -24,7 +24,13 @@ _MICROCODE = "run_microcode"
 _NOTHING_RAN = "nothing ran: end the program with an answer, such as `get r0`"
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 _TEXTS = {"type": "array", "items": {"type": "string"}}
-_SPAN = object_schema({"text": {"type": "string"}, "forced": {"type": "boolean"}})
+_SPAN = object_schema(
+    {
+        "text": {"type": "string"},
+        "forced": {"type": "boolean"},
+        "source": {"enum": ["model", "socket", "host"]},
+    }
+)
 _LANGUAGE = """\
 Run a program on the socket processor, whose memory is the tables. Registers (r0 to r255, MAR, \
 MDR, flag) are unsigned 32-bit words, and start at 0 in each call. One instruction a line, with \

@@ -87,7 +87,11 @@ class RankingPrompt:
                 taught += _marked(example)
             self._taught[group[0]] = taught
         system, *examples = self._taught[group[0]]
-        return [Message("system", f"{system.content}\n{self._system}".strip()), *examples, *_marked(conversation)]
+        return [
+            Message("system", f"{system.content}\n{self._system}".strip()),
+            *examples,
+            *_marked(conversation),
+        ]
 
 
 def _marked(conversation: Sequence[Message]) -> list[Message]:

@@ -21,10 +21,16 @@ from .styles import NamedArrow, Query, field_label, kind_of
 _MOST_NAMES_SHOWN = 25
 _STRANGERS = ("Atlantis", "velvet", "Orion")
 _SMALL_TALK = (
-    ("Thanks, you were a great help. How do I leave a review?", "You are welcome. I cannot help with reviews."),
+    (
+        "Thanks, you were a great help. How do I leave a review?",
+        "You are welcome. I cannot help with reviews.",
+    ),
     ("who wrote the longest novel in 1913", "I do not know. I can only answer from the table."),
     ("Tell me a joke about {value}.", "I am sorry, I only look things up."),
-    ("Good morning, are you open on holidays?", "Good morning. That is not something I can look up."),
+    (
+        "Good morning, are you open on holidays?",
+        "Good morning. That is not something I can look up.",
+    ),
 )
 
 Example = list[Message]
@@ -39,18 +45,28 @@ def system_text(tables: Sequence[Table], styles: Mapping[Table, NamedArrow]) -> 
     lines = [f"You answer from {'these tables' if tables[1:] else 'a table'}."]
     for table in tables:
         shape = "; ".join(field_label(slot.field) + kind_of(slot.field) for slot in table.slots)
-        description = textwrap.shorten(table.implant.description, DESCRIPTION_LENGTH, placeholder=" …")
-        lines.append(f"{description} Look it up with {opening(table, tables)}{styles[table].names(shape)}".strip())
+        description = textwrap.shorten(
+            table.implant.description, DESCRIPTION_LENGTH, placeholder=" …"
+        )
+        lines.append(
+            f"{description} Look it up with {opening(table, tables)}{styles[table].names(shape)}".strip()
+        )
         shown = (slot for slot in table.slots if 0 < len(slot.names) <= _MOST_NAMES_SHOWN)
         lines += [f"{slot.label}: {textwrap.shorten(', '.join(slot.names), 400)}" for slot in shown]
-    lines.append(f"Use the user's own values, even if they are not listed. Write {NOT_GIVEN} for what the user has not said.")
+    lines.append(
+        f"Use the user's own values, even if they are not listed. Write {NOT_GIVEN} for what the user has not said."
+    )
     return "\n".join(lines)
 
 
-def examples(tables: Sequence[Table], styles: Mapping[Table, NamedArrow], state: int | None) -> list[Example]:
+def examples(
+    tables: Sequence[Table], styles: Mapping[Table, NamedArrow], state: int | None
+) -> list[Example]:
     """The more tables there are, the fewer each has."""
     each = [
-        list(_Examples(table, styles[table], opening(table, tables), None if at else state))[: max(4, 16 // len(tables))]
+        list(_Examples(table, styles[table], opening(table, tables), None if at else state))[
+            : max(4, 16 // len(tables))
+        ]
         for at, table in enumerate(tables)
     ]
     return [example for row in zip_longest(*each) for example in row if example][::-1]
@@ -70,21 +86,44 @@ class _Examples:
         addresses, slots = cycle(self._addresses), cycle(self._slots)
         named, strangers = cycle(self._named), iter(_STRANGERS)
         yield self._whole(next(addresses), "Hi, I need to know about {values}, please.")
-        yield self._partial(next(addresses), [next(slots)], "My colleague asked me to check {values}. Could you send me the details soon?")
+        yield self._partial(
+            next(addresses),
+            [next(slots)],
+            "My colleague asked me to check {values}. Could you send me the details soon?",
+        )
         yield self._small_talk(0, next(addresses))
         if self._state is not None:
             yield self._of_state(next(addresses), "What is my situation?")
             yield self._of_state(next(addresses), "So what should I do now?")
         if self._named:
-            yield self._unlisted(next(addresses), next(named), next(strangers), "What about {values}?")
-        yield self._partial(next(addresses), [next(slots)], "{values} - what is the {wanted}, roughly? Quick answer appreciated")
+            yield self._unlisted(
+                next(addresses), next(named), next(strangers), "What about {values}?"
+            )
+        yield self._partial(
+            next(addresses),
+            [next(slots)],
+            "{values} - what is the {wanted}, roughly? Quick answer appreciated",
+        )
         yield self._small_talk(1, next(addresses))
         yield self._changed(next(addresses), next(addresses))
         if self._named:
-            yield self._unlisted(next(addresses), next(named), next(strangers), "I would like {values}. Is that possible?")
-        yield self._partial(next(addresses), self._slots[1:] or self._slots, "Sorry to bother you at lunch. Can you find me something for {values}?")
+            yield self._unlisted(
+                next(addresses),
+                next(named),
+                next(strangers),
+                "I would like {values}. Is that possible?",
+            )
+        yield self._partial(
+            next(addresses),
+            self._slots[1:] or self._slots,
+            "Sorry to bother you at lunch. Can you find me something for {values}?",
+        )
         yield self._small_talk(2, next(addresses))
-        yield self._partial(next(addresses), [next(slots)], "We are in a hurry and my notes are at home. All I have is {values}.")
+        yield self._partial(
+            next(addresses),
+            [next(slots)],
+            "We are in a hurry and my notes are at home. All I have is {values}.",
+        )
         if self._named[1:]:
             yield self._unlisted(next(addresses), next(named), next(strangers), "{values}, thanks")
         yield self._small_talk(3, next(addresses))
@@ -94,7 +133,9 @@ class _Examples:
         return [self._asked(phrasing, self._values(address)), self._answer(address)]
 
     def _partial(self, address: int, lacking: Sequence[Slot], phrasing: str) -> Example:
-        given = {slot: value for slot, value in self._values(address).items() if slot not in lacking}
+        given = {
+            slot: value for slot, value in self._values(address).items() if slot not in lacking
+        }
         texts = {slot: value.text for slot, value in given.items()}
         request = Request(self._table, dict.fromkeys(self._slots, Fill(Evidence.MISSING)))
         reply = f"{self._opening}{sketch(self._style, self._table, texts)} {question(asking(request, lacking))}"
@@ -110,11 +151,18 @@ class _Examples:
 
     def _changed(self, address: int, other: int) -> Example:
         values, others = self._values(address), self._values(other)
-        slot = next((s for s in self._slots if values[s] != others[s] and s.kind != Kind.FLAGS), None)
+        slot = next(
+            (s for s in self._slots if values[s] != others[s] and s.kind != Kind.FLAGS), None
+        )
         if slot is None:
             return []
-        phrasing = f"Last time it was {_said(slot, others[slot], label=False)}. Now it is {{values}}."
-        return self._whole(address, phrasing.replace("{", "{{").replace("}", "}}").replace("{{values}}", "{values}"))
+        phrasing = (
+            f"Last time it was {_said(slot, others[slot], label=False)}. Now it is {{values}}."
+        )
+        return self._whole(
+            address,
+            phrasing.replace("{", "{{").replace("}", "}}").replace("{{values}}", "{values}"),
+        )
 
     def _small_talk(self, number: int, address: int) -> Example:
         said, reply = _SMALL_TALK[number]
@@ -124,31 +172,43 @@ class _Examples:
 
     def _of_state(self, address: int, said: str) -> Example:
         lookup = self._style.lookup_of_state(self._query(address))
-        return [Message("user", said), Message("assistant", self._opening + lookup + self._sentence(address))]
+        return [
+            Message("user", said),
+            Message("assistant", self._opening + lookup + self._sentence(address)),
+        ]
 
     def _answer(self, address: int) -> Message:
         lookup = self._style.lookup(self._query(address))
         return Message("assistant", self._opening + lookup + self._sentence(address))
 
     def _sentence(self, address: int) -> str:
-        return answer_sentence(self._table, self._values(address), self._table.implant.lookup(address))
+        return answer_sentence(
+            self._table, self._values(address), self._table.implant.lookup(address)
+        )
 
     def _asked(self, phrasing: str, values: Mapping[Slot, Value]) -> Message:
         plain = [_said(slot, value, label=False) for slot, value in reversed(list(values.items()))]
         labelled = [_said(slot, value, label=True) for slot, value in values.items()]
-        text = phrasing.format(values=", ".join(plain) or "it", labelled=listed(labelled), wanted=self._wanted)
+        text = phrasing.format(
+            values=", ".join(plain) or "it", labelled=listed(labelled), wanted=self._wanted
+        )
         return Message("user", text)
 
     def _values(self, address: int) -> dict[Slot, Value]:
         values = {slot: of_code(slot.field, slot.field.extract(address)) for slot in self._slots}
-        return {s: v if s.names else v._replace(text=values_in(s.field, address)[0]) for s, v in values.items()}
+        return {
+            s: v if s.names else v._replace(text=values_in(s.field, address)[0])
+            for s, v in values.items()
+        }
 
     def _query(self, address: int) -> Query:
         return Query({slot.field: values_in(slot.field, address) for slot in self._slots}, address)
 
 
 def sketch(style: NamedArrow, table: Table, texts: Mapping[Slot, str]) -> str:
-    return style.names("; ".join(field_label(s.field) + texts.get(s, NOT_GIVEN) for s in table.slots))
+    return style.names(
+        "; ".join(field_label(s.field) + texts.get(s, NOT_GIVEN) for s in table.slots)
+    )
 
 
 def _said(slot: Slot, value: Value, *, label: bool) -> str:

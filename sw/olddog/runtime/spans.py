@@ -1,8 +1,9 @@
-"""A reply as a run of spans, each written by the model or forced by the socket."""
+"""A reply as a run of spans, each written by the model or the host, or forced by the socket."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from typing import Literal
 
 from .explainer import Explainer
 from .socket import Socket
@@ -14,14 +15,19 @@ class Span:
 
     text: str
     forced: bool = False
+    source: Literal["model", "socket", "host"] = "model"
+
+    def __post_init__(self) -> None:
+        if self.forced:
+            object.__setattr__(self, "source", "socket")
 
 
 def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """The model's tokens joined into runs. Each forced answer stays a span of its own."""
+    """Each writer's tokens joined into runs. Each forced answer stays a span of its own."""
     result: list[Span] = []
     for span in spans:
-        if result and not result[-1].forced and not span.forced:
-            result[-1] = Span(result[-1].text + span.text)
+        if result and not span.forced and result[-1].source == span.source:
+            result[-1] = Span(result[-1].text + span.text, source=span.source)
         else:
             result.append(span)
     return tuple(result)
@@ -30,7 +36,7 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
 def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     """Drops forced answers and the relations or programs that asked. An imitation stays."""
     explainer, held, passed = Explainer(socket), b"", 0
-    after_answer, at_blank = False, True
+    after_answer, at_blank, last = False, True, Span("")
     for span in chain(spans, [None]):
         if span is None:
             ready, held = held, b""
@@ -38,7 +44,7 @@ def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]
             ready = held[: max(explainer.explain(span.text).start - passed, 0)]
             held, passed = b"", passed + len(held)
         else:
-            explainer.follow(span.text)
+            explainer.follow((last := span).text)
             held += span.text.encode(errors="replace")
             cut = max(explainer.settled() - passed, 0)
             ready, held, passed = held[:cut], held[cut:], passed + cut
@@ -46,4 +52,4 @@ def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]
         after_answer = bool(span and span.forced) or (after_answer and not text)
         if text:
             at_blank = text[-1].isspace()
-            yield Span(text)
+            yield Span(text, source=last.source)

@@ -13,7 +13,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from ..chat.conversation import Turn
+from ..chat.turn import Turn
 from ..runtime.spans import Span
 from .chat_request import ChatRequest
 from .errors import described, error_body, error_response, json_response
@@ -104,7 +104,9 @@ async def _chunks(head: dict[str, Any], event: _Event, reply: _Reply) -> AsyncIt
 
     yield chunk({"role": "assistant", "content": ""})
     while isinstance(event, Span):
-        yield chunk({"content": event.text}, olddog={"forced": event.forced})
+        yield chunk(
+            {"content": event.text}, olddog={"forced": event.forced, "source": event.source}
+        )
         event = await reply.next()
     if isinstance(event, Turn):
         yield chunk({}, _finish_reason(event), olddog=_metadata(event))
@@ -128,4 +130,6 @@ def _metadata(turn: Turn) -> dict[str, Any]:
         "spans": [asdict(span) for span in turn.spans],
         "answers": [{**asdict(answer), "is_fault": answer.is_fault} for answer in turn.answers],
         "cut_short": turn.cut_short,
+        "outcome": turn.outcome,
+        "asked": list(turn.asked),
     }

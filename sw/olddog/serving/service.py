@@ -10,8 +10,9 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
 from olddog_implants.schema.terms import parse_terms, spell_terms
 
-from ..chat.conversation import Conversation, Turn
+from ..chat.conversation import Conversation
 from ..chat.setup import ChatOptions, ChatSetup
+from ..chat.turn import Turn
 from ..llm import as_model
 from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
@@ -110,7 +111,7 @@ class Service:
             chat = Conversation(
                 socket,
                 self.model.with_sampling(question.sampling),
-                self._setup.prompt(socket).with_system(question.system),
+                self._setup.briefing(socket).with_system(question.system),
                 replace(self.options, max_tokens=min(question.max_tokens or most, most)),
                 earlier=question.earlier,
             )
@@ -134,7 +135,7 @@ class Service:
     def _check_prompt(self) -> None:
         """An implant that the style cannot teach is refused now, and not at each request."""
         if self.model is not None:
-            self._setup.prompt(self.socket)
+            self._setup.briefing(self.socket)
 
     def run(self, text: str) -> Run:
         with self._gate.passing():

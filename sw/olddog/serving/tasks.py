@@ -15,8 +15,8 @@ from ..agent.store import Store
 from ..agent.tasks.history import Entry
 from ..agent.tasks.scheduler import BackBurner
 from ..agent.tasks.task_chat import TaskChat
-from ..chat.conversation import Turn
 from ..chat.setup import ChatOptions
+from ..chat.turn import Turn
 from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text

@@ -13,8 +13,8 @@ from collections.abc import Generator
 from contextlib import closing
 from typing import Protocol
 
-from olddog.chat.conversation import Turn
 from olddog.chat.explain import Answer
+from olddog.chat.turn import Turn
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span, without_socket_text
 

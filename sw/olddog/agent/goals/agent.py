@@ -109,7 +109,10 @@ class Agent:
         team = f" Your team: {', '.join(file.team)}." if file.team else ""
         system = f"You are {file.name}. {file.mission}{team}"
         if stage.expect == "answer" and not choices:
-            taught, options = self._setup.prompt(self.socket), ChatOptions(max_tokens)
+            taught, options = (
+                self._setup.briefing(self.socket),
+                ChatOptions(max_tokens, trust="model"),
+            )
             chat = Conversation(
                 self.socket, model, taught.with_system(system), options, earlier=earlier
             )

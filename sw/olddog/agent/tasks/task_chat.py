@@ -6,8 +6,9 @@ from collections.abc import Generator
 from contextlib import closing
 from functools import partial
 
-from olddog.chat.conversation import Conversation, Turn
-from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup
+from olddog.chat.conversation import Conversation
+from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, Trust, Wording
+from olddog.chat.turn import Turn
 from olddog.llm import DEFAULT_MODEL, as_model
 from olddog.llm.interface import LanguageModel
 from olddog.runtime.socket import Socket
@@ -34,11 +35,15 @@ class TaskChat:
         max_tokens: int = DEFAULT_MAX_TOKENS,
         grammar: bool = True,
         style: str = "named",
+        trust: Trust | None = None,
+        wording: Wording | None = None,
     ) -> None:
         self.burner = burner
-        self._model, self._options = as_model(llm), ChatOptions(max_tokens, grammar, style)
+        # A task's result is for a query that no user wrote, so evidence is not the default here.
+        self._options = ChatOptions(max_tokens, grammar, style, trust or "model", wording)
+        self._model = as_model(llm)
         self._setup = ChatSetup(self._options, with_directives)
-        self._setup.prompt(self.socket)
+        self._setup.briefing(self.socket)
         self._resuming = threading.Lock()
         self.last_turn: Turn | None = None
 
@@ -104,7 +109,7 @@ class TaskChat:
         return Conversation(
             socket,
             self._model,
-            self._setup.prompt(socket),
+            self._setup.briefing(socket),
             self._options,
             earlier=self.burner.history.recent_turns(),
             switch=partial(directive_grammar, self.burner),

@@ -3,7 +3,7 @@
 import argparse
 
 from olddog.chat.chat import Chat
-from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions
+from olddog.chat.setup import DEFAULT_MAX_TOKENS, TRUSTS, WORDINGS, ChatOptions
 from olddog.llm import DEFAULT_MODEL, DEFAULT_TIMEOUT, RESUME_CHOICES, open_model
 from olddog.llm.interface import Model
 from olddog.prompting.styles import STYLES
@@ -22,6 +22,17 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     add_style_option(parser)
     parser.add_argument(
         "--no-grammar", action="store_true", help="do not hold queries to the implant's shape"
+    )
+    parser.add_argument(
+        "--trust",
+        choices=TRUSTS,
+        help="answer only a query whose every value has evidence, or any that the model writes "
+        "(default: evidence for a local model in the named style)",
+    )
+    parser.add_argument(
+        "--wording",
+        choices=WORDINGS,
+        help="who words an answer: the template, or the model, checked against the forced values",
     )
 
 
@@ -71,7 +82,9 @@ def open_llm(options: argparse.Namespace) -> Model:
 
 
 def chat_options(options: argparse.Namespace) -> ChatOptions:
-    return ChatOptions(options.max_tokens, not options.no_grammar, options.style)
+    return ChatOptions(
+        options.max_tokens, not options.no_grammar, options.style, options.trust, options.wording
+    )
 
 
 def open_chat(options: argparse.Namespace, socket: Socket) -> Chat:

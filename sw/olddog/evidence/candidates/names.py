@@ -25,7 +25,10 @@ def name_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterator[
             # The recogniser of countries knows better which words and near spellings are none.
             if mention.match != Match.EXACT or any(map(candidate.overlaps, countries)):
                 continue
-            if mention.names[0].lower() == utterance.joined(candidate.place) and len(mention.names[0]) < 4:
+            if (
+                mention.names[0].lower() == utterance.joined(candidate.place)
+                and len(mention.names[0]) < 4
+            ):
                 candidate = Candidate(slot, candidate.place, candidate.values, UNLIKELY)
         yield candidate
 
@@ -84,6 +87,10 @@ def _weight_of_a_small_word(utterance: Utterance, place: range, mention: NameMen
     said = utterance.quote(place)
     is_marked = said in mention.names and not said.islower() and not utterance.text.isupper()
     is_first = not utterance.before(place)
-    if is_marked and said != "I" and not (is_first and said.istitle() and said.lower() in FUNCTION_WORDS):
+    if (
+        is_marked
+        and said != "I"
+        and not (is_first and said.istitle() and said.lower() in FUNCTION_WORDS)
+    ):
         return LIKELY
     return UNLIKELY if said.lower() in FUNCTION_WORDS else -1.0

@@ -16,10 +16,16 @@ from .candidate import LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
 _BARE = 2.5
 _YEARS = range(1900, 2101)
-_PERSON_IS = re.compile(r"\b(?:i'm|im|am|he's|she's|hes|shes|he is|she is|aged?|turn\w*)(?: just| only)?$")
+_PERSON_IS = re.compile(
+    r"\b(?:i'm|im|am|he's|she's|hes|shes|he is|she is|aged?|turn\w*)(?: just| only)?$"
+)
 _OLD = re.compile(r"\b(?:old|yo|y / o|of age)\b")
-_CHANGE_BEFORE = re.compile(r"\b(?:another|extra|additional|add|adding|further|plus|minus|(?:up|down) by)$")
-_CHANGE_AFTER = re.compile(r"(?:more|less|fewer|extra|later|earlier|sooner|heavier|lighter|longer|shorter|older|younger)\b")
+_CHANGE_BEFORE = re.compile(
+    r"\b(?:another|extra|additional|add|adding|further|plus|minus|(?:up|down) by)$"
+)
+_CHANGE_AFTER = re.compile(
+    r"(?:more|less|fewer|extra|later|earlier|sooner|heavier|lighter|longer|shorter|older|younger)\b"
+)
 
 
 def number_candidates(
@@ -78,7 +84,9 @@ def _weight(
     return weight - 3 * amount.is_word - 2 * amount.is_ordinal
 
 
-def numbered_candidates(utterance: Utterance, amounts: list[Amount], slot: Slot) -> Iterator[Candidate]:
+def numbered_candidates(
+    utterance: Utterance, amounts: list[Amount], slot: Slot
+) -> Iterator[Candidate]:
     for amount in (each for each in amounts if each.values and not each.is_bound):
         place = utterance.place(amount.start, amount.end)
         fitting = [name for name, own in slot.numbered.items() if _fits(amount, own)]
@@ -103,7 +111,9 @@ def numbered_candidates(utterance: Utterance, amounts: list[Amount], slot: Slot)
 def date_candidates(
     utterance: Utterance, slot: Slot, table: Table, today: datetime.date
 ) -> Iterator[Candidate]:
-    for mention in find_dates(utterance.text, today=today, years=table.years(slot), locale=table.locale):
+    for mention in find_dates(
+        utterance.text, today=today, years=table.years(slot), locale=table.locale
+    ):
         place = utterance.place(mention.start, mention.end)
         if mention.is_bound or not mention.readings or _is_a_change(utterance, place):
             yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)
@@ -126,7 +136,9 @@ def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> I
         found = {day.year for days in mention.readings for day in days}
         if len(found) == 1 and not mention.is_bound and not _looks_like_a_year(utterance, place):
             value = of_name(slot.field, years.get(year := found.pop(), str(year)))
-            yield Candidate(slot, place, (value,), _BARE, Grade.QUOTED if value.codes else Grade.UNLISTED)
+            yield Candidate(
+                slot, place, (value,), _BARE, Grade.QUOTED if value.codes else Grade.UNLISTED
+            )
 
 
 def _within_the_table(values: list[Value], mention: DateMention) -> tuple[Value, ...]:
@@ -145,7 +157,10 @@ def _is_an_age(utterance: Utterance, place: range, amount: Amount) -> bool:
 
 def _is_a_change(utterance: Utterance, place: range) -> bool:
     """ "Two more" is not two."""
-    before, after = utterance.joined(utterance.before(place)), utterance.joined(utterance.after(place))
+    before, after = (
+        utterance.joined(utterance.before(place)),
+        utterance.joined(utterance.after(place)),
+    )
     return bool(_CHANGE_BEFORE.search(before) or _CHANGE_AFTER.match(after))
 
 
@@ -172,8 +187,10 @@ def _units(amount: Amount) -> list[Unit]:
 
 
 def _fits(amount: Amount, own: Amount) -> bool:
-    return bool(own.values) and bool(in_unit(amount, next(iter(_units(own)), None))) and (
-        own.has_unit or not amount.has_unit
+    return (
+        bool(own.values)
+        and bool(in_unit(amount, next(iter(_units(own)), None)))
+        and (own.has_unit or not amount.has_unit)
     )
 
 

@@ -96,14 +96,19 @@ def _is_part_of_more(
         return False
     is_part = candidate.weight < 3 and utterance.joined(place).replace(" ", "").isalpha()
     left = place.start - 1 - (utterance.key(place.start - 1) == "-")
-    sides = (left, utterance.before(place), _QUALIFIES), (place.stop, utterance.after(place), _QUALIFIES_AFTER)
+    sides = (
+        (left, utterance.before(place), _QUALIFIES),
+        (place.stop, utterance.after(place), _QUALIFIES_AFTER),
+    )
     for index, clause, qualifies in sides:
         if index not in clause or index in taken or utterance.stems[index] in table.topic:
             continue
         word = utterance.words[index]
         is_last = not utterance.after(range(index, index + 1))
         if qualifies.fullmatch(word.key) and (index == left or is_last or word.key != "plus"):
-            is_adjective = word.key in ("new", "extra") and not utterance.words[place.start].text.istitle()
+            is_adjective = (
+                word.key in ("new", "extra") and not utterance.words[place.start].text.istitle()
+            )
             if not (slot.kind == Kind.FLAGS or (is_adjective and word.key == "new")):
                 return True
         if word.is_content and (is_part or _is_one_title(utterance, index, place)):
@@ -114,7 +119,12 @@ def _is_part_of_more(
 def _is_one_title(utterance: Utterance, index: int, place: range) -> bool:
     own = utterance.words[place.start].text
     is_code = len(place) == 1 and not own.istitle()
-    return utterance.is_proper(index) and utterance.words[index].text.istitle() and not is_code and own[0].isupper()
+    return (
+        utterance.is_proper(index)
+        and utterance.words[index].text.istitle()
+        and not is_code
+        and own[0].isupper()
+    )
 
 
 def _with_denials(
@@ -126,8 +136,14 @@ def _with_denials(
         if each.slot.kind != Kind.YES_OR_NO:
             denied = is_denied(utterance, each.place, taken)
             if (earlier := previous.get(each.slot)) and earlier.is_denied and not denied:
-                rest = [earlier, *(later for later in found[at : at + 40] if later.slot is each.slot)]
-                gaps = (utterance.joined(range(a.place.stop, b.place.start)) for a, b in zip(rest, rest[1:], strict=False))
+                rest = [
+                    earlier,
+                    *(later for later in found[at : at + 40] if later.slot is each.slot),
+                ]
+                gaps = (
+                    utterance.joined(range(a.place.stop, b.place.start))
+                    for a, b in zip(rest, rest[1:], strict=False)
+                )
                 denied = bool(_JOINED.fullmatch(next((gap for gap in gaps if gap != ","), "")))
             previous[each.slot] = each = replace(each, is_denied=denied)
         yield each

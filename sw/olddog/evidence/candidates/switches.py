@@ -12,7 +12,9 @@ from .candidate import LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
 YES = re.compile(r"yes|yeah|yep|yup|true|y|correct|right|sure|ok|okay|exactly")
 NO = re.compile(r"no|nope|nah|false|n|none")
-_STATED = re.compile(rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)")
+_STATED = re.compile(
+    rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
+)
 _UNSURE = re.compile(r"\b(?:whether|not sure|don't know|dunno|might|maybe|do i (?:need|have) to)\b")
 
 
@@ -42,7 +44,9 @@ def _of_its_name(utterance: Utterance, slot: Slot, place: range, is_negated: boo
     if stated := _STATED.match(utterance.joined(range(place.stop, place.stop + 9))):
         is_no = NO.fullmatch(stated["word"]) or stated["word"] == "0"
         length = len(stated.string[: stated.end("word")].split())
-        return Candidate(slot, range(place.start, place.stop + length), (no if is_no else yes,), SURE + 3)
+        return Candidate(
+            slot, range(place.start, place.stop + length), (no if is_no else yes,), SURE + 3
+        )
     following = utterance.joined(utterance.after(place))
     is_negated |= bool(re.match(r"(?:- )?(?:free|less)\b", following))
     is_no = is_negated != is_denied(utterance, place)

@@ -9,10 +9,16 @@ from .utterance import Utterance
 # Each is added to the logarithm of a candidate's odds.
 LABELLED, BESIDE, NEAR = 8.0, 4.0, 2.0
 
-_LINKS = frozenset("is are was were of be will would the a an my our from for about at on in - #".split())
+_LINKS = frozenset(
+    "is are was were of be will would the a an my our from for about at on in - #".split()
+)
 _SKIPPED = r"(?: (?:the|a|an|my|our))?$"
-_FROM = re.compile(rf"\b(?:from|frm|leav\w+|depart\w*|out of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}")
-_AT = re.compile(rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}")
+_FROM = re.compile(
+    rf"\b(?:from|frm|leav\w+|depart\w*|out of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
+)
+_AT = re.compile(
+    rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}"
+)
 _TO = re.compile(
     r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound|head\w*"
     rf"|leaving|destined) for|get(?:ting)? off at)|>|→){_SKIPPED}"
@@ -49,7 +55,9 @@ def is_labelled(utterance: Utterance, place: range, slot: Slot) -> bool:
         return False
     lead = re.sub(r"\W", "", utterance.joined(range(mark - 6, mark)))
     if lead.endswith(re.sub(r"[\W_]", "", slot.name.lower()) or "\0") and (
-        slot.header or utterance.keys[mark] != "is" or utterance.key(mark - 2) in ("", "the", ",", ".", ";", "and")
+        slot.header
+        or utterance.keys[mark] != "is"
+        or utterance.key(mark - 2) in ("", "the", ",", ".", ";", "and")
     ):
         return True
     return utterance.keys[mark] != "is" and utterance.stems[mark - 1] in slot.header

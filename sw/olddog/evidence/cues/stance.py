@@ -45,7 +45,10 @@ _NOW_AFTER = re.compile(r"(?:\w+ )?(?:instead(?! of)|now|this time|after all|the
 def is_denied(utterance: Utterance, place: range, taken: Collection[int] = ()) -> bool:
     """A denial reaches over a verb, and no further than the first value. Those are `taken`."""
     before = utterance.before(place)
-    if _LACK.search(utterance.joined(before)) or utterance.joined(range(place.start - 2, place.start)) == "non -":
+    if (
+        _LACK.search(utterance.joined(before))
+        or utterance.joined(range(place.start - 2, place.start)) == "non -"
+    ):
         return True
     if _DENIED_AFTER.match(utterance.joined(utterance.after(place))):
         return True

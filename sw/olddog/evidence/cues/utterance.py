@@ -16,10 +16,15 @@ class Utterance:
         self.text = text
         self.words = split_words(text)
         self.keys = [word.key for word in self.words]
-        self.stems = [stem(key.removesuffix("'s")) if key.isalpha() or "'" in key else key for key in self.keys]
+        self.stems = [
+            stem(key.removesuffix("'s")) if key.isalpha() or "'" in key else key
+            for key in self.keys
+        ]
         ends = [self._ends_sentence(word) for word in self.words]
         self.sentence = list(accumulate([False, *ends[:-1]], initial=0))[1:]
-        self._breaks = [end or self._breaks_clause(w) for end, w in zip(ends, self.words, strict=True)]
+        self._breaks = [
+            end or self._breaks_clause(w) for end, w in zip(ends, self.words, strict=True)
+        ]
         self.clause = list(accumulate(self._breaks, initial=0))[1:]
         self._starts = [word.start for word in self.words]
         self._ends = [word.end for word in self.words]

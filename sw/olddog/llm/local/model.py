@@ -66,7 +66,9 @@ class LocalModel(Model):
                     break
         raise self._full()
 
-    def rank(self, messages: Sequence[Message], written: bytes, texts: Sequence[str]) -> list[float]:
+    def rank(
+        self, messages: Sequence[Message], written: bytes, texts: Sequence[str]
+    ) -> list[float]:
         start = self._prompt(messages) + self._tokenizer.encode_bytes(written)
         paths = [self._tokenizer.encode_bytes(text.encode(errors="replace")) for text in texts]
         if len(start) + max(map(len, paths)) > self._context:

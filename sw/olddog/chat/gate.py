@@ -1,0 +1,52 @@
+"""Holds a draft's queries against the evidence. One that fails shows no value."""
+
+from dataclasses import replace
+
+from ..evidence.decision import Decision, Query, asking
+from ..evidence.interpreter import Understanding
+from ..evidence.request import Evidence, Fill, Request
+from ..evidence.slots import Slot
+from .draft import Draft
+from .retelling import query_of
+
+
+def gated(understood: Understanding, draft: Draft) -> Understanding:
+    """Where the model read the message otherwise than the host, the user is asked which is meant."""
+    decisions = list(understood.decisions)
+    if not decisions:
+        return understood
+    table = decisions[0].request.table
+    triggers = [each.trigger for each in draft.queries if each.trigger.inputs is not None]
+    queries = [query_of(table, each) for each in triggers if each.implant is table.implant]
+    own = [at for at, each in enumerate(decisions) if each.request.table is table]
+    for query in queries:
+        differences = {at: _differences(decisions[at], query) for at in own}
+        at = min(own, key=lambda at: len(differences[at]))
+        decision = decisions[at]
+        if decision.outcome == "listed":
+            decisions[at] = asking(decision.request, decision.about)
+        elif decision.outcome == "answered" and differences[at]:
+            fills = dict(decision.request.fills)
+            for slot in differences[at]:
+                fills[slot] = Fill(Evidence.INFERRED, (*fills[slot].values, query[slot]))
+            decisions[at] = asking(Request(table, fills), differences[at])
+        elif decision.outcome == "answered":
+            # The model's choice among readings, or of an input that does not matter, stands.
+            decisions[at] = replace(decision, queries=(query,))
+    context = replace(understood.context, requests=tuple(each.request for each in decisions))
+    return replace(
+        understood,
+        context=context,
+        decisions=tuple(decisions),
+        of_state=understood.of_state and not queries,
+    )
+
+
+def _differences(decision: Decision, query: Query) -> list[Slot]:
+    fills = decision.request.fills
+    return [
+        slot
+        for slot, value in query.items()
+        if slot not in decision.idle
+        and not any(value.codes[0] in each.codes for each in fills[slot].values)
+    ]

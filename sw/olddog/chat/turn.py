@@ -1,0 +1,31 @@
+"""What came of one reply."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..evidence.decision import Outcome
+from ..runtime.driver import Limit
+from ..runtime.spans import Span
+from .explain import Answer
+
+# A reply to several questions has the first of these that any of them has.
+_PRECEDENCE: tuple[Outcome, ...] = ("asked", "listed", "answered", "declined", "none")
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One reply. `cut_short` names the limit that ended it, and `asked` the inputs that it wants."""
+
+    spans: tuple[Span, ...]
+    answers: tuple[Answer, ...]
+    cut_short: Limit | None
+    outcome: Outcome = "none"
+    asked: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+
+def overall(outcomes: Iterable[Outcome]) -> Outcome:
+    return min(outcomes, key=_PRECEDENCE.index, default="none")
