@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from .diagram.diagram import COVERED
 from .errors import Fault, QueryError
 from .implant import Implant
-from .schema.fields import Schema
 from .schema.notation import BLANKS, dotted, parse_decimal, parse_dotted
 from .schema.terms import parse_terms, spell_terms
 
@@ -26,13 +25,13 @@ class Query(NamedTuple):
     named: bool
 
 
-def parse_query(schema: Schema, text: str) -> Query:
+def parse_query(implant: Implant, text: str) -> Query:
     """An address, or `field: value; …`. The socket's brackets may stand around either."""
-    text = text.strip()
+    schema, text = implant.schema, text.strip()
     if bracketed := _BRACKETED.fullmatch(text):
         text = bracketed[1].strip(BLANKS)
     if not _MEANT_AS_ADDRESS.fullmatch(text):
-        return Query(parse_terms(schema.inputs, text), named=True)
+        return Query(parse_terms(schema.inputs, text, implant.declarations), named=True)
     word = text.removeprefix("#")
     address = parse_dotted(word) if "." in word else parse_decimal(word)
     if _HEX.fullmatch(word):
@@ -52,7 +51,7 @@ def answer_queries(implant: Implant, texts: Sequence[str]) -> list[str | QueryEr
         words, places = np.unique(implant.lookup(addresses), return_inverse=True)
         spelled = [dotted(word) for word in words.tolist()]
         return [spelled[place] for place in places.tolist()]
-    queries = [_parsed_or_fault(implant.schema, text) for text in texts]
+    queries = [_parsed_or_fault(implant, text) for text in texts]
     asked = [query.address if isinstance(query, Query) else 0 for query in queries]
     results = implant.batch_reader.read_many(np.array(asked, np.uint32)).tolist()
     named: dict[int, str | QueryError] = {0: QueryError(Fault.UNKNOWN, "no rule covers it")}
@@ -69,9 +68,9 @@ def answer_queries(implant: Implant, texts: Sequence[str]) -> list[str | QueryEr
     return answers
 
 
-def _parsed_or_fault(schema: Schema, text: str) -> Query | QueryError:
+def _parsed_or_fault(implant: Implant, text: str) -> Query | QueryError:
     try:
-        return parse_query(schema, text)
+        return parse_query(implant, text)
     except QueryError as fault:
         return fault
 

@@ -4,7 +4,7 @@ Only the codes that a query can spell count: a field's names, or any set of its 
 """
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from .schema.fields import Field, Vocabulary
 _SAMPLES = 2048
 # Two sets of flags can alternate from one code to the next, over billions of codes.
 _MOST_FLAG_RANGES = 4096
+
+_name_domains: WeakKeyDictionary[Implant, dict[str, Domain]] = WeakKeyDictionary()
 
 
 def needed(implant: Implant, known: Mapping[str, int]) -> list[str]:
@@ -150,18 +152,15 @@ def _region(implant: Implant, known: Mapping[str, int]) -> list[Domain]:
         if field.name in known:
             region.append(cube(bits, known[field.name] << field.shift))
         elif field.vocabulary and _holds_names(field):
-            region.append(_name_domain(field.vocabulary, field.shift, bits))
+            built = _name_domains.setdefault(implant, {})
+            if field.name not in built:
+                built[field.name] = listed(bits, _name_codes(field.vocabulary) << field.shift)
+            region.append(built[field.name])
         else:
             region.append(cube(bits, 0, _free_bits(field) << field.shift))
     return region
 
 
-@lru_cache(maxsize=64)
-def _name_domain(vocabulary: Vocabulary, shift: int, bits: tuple[int, ...]) -> Domain:
-    return listed(bits, _name_codes(vocabulary) << shift)
-
-
-@lru_cache(maxsize=64)
 def _name_codes(vocabulary: Vocabulary) -> Integers:
     """In rising order."""
     return np.fromiter(vocabulary.codes.values(), np.int64)

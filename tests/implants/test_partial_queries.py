@@ -110,3 +110,42 @@ def test_partial_queries_agree_with_trying_every_query(seed):
                 found = cases(implant, known, field.name, len(groups))
                 assert [[code for run in group for code in run] for group in found] == groups
                 assert not groups or cases(implant, known, field.name, len(groups) - 1) is None
+
+
+@pytest.fixture(scope="module")
+def rates(tmp_path_factory):
+    path = tmp_path_factory.mktemp("rates") / "rates.csv"
+    path.write_text(
+        "colour,country,weight,price\n"
+        "red,DE,<5,1\nblue|green,DE,<5,2\nred|blue|green,DE,5-20,3\nred|blue|green,IT,*,4\n"
+        "red|blue|green,FR,*,5\n"
+    )
+    return olddog.compile(path, outputs="price", aliases={"country": {"IT": "Italy"}})
+
+
+def test_needs_puts_the_most_telling_input_first(rates):
+    assert rates.needs() == ["country", "weight", "colour"]
+
+
+def test_a_code_with_no_name_does_not_make_an_input_needed(rates):
+    assert rates.needs(country="Italy") == []
+    assert rates.needs(country="DE", weight=7) == []
+    assert rates.needs(country="DE", weight=2) == ["colour"]
+
+
+def test_needs_faults_as_ask_does(rates):
+    with pytest.raises(olddog.QueryError, match="!name"):
+        rates.needs(country="Spain")
+    with pytest.raises(olddog.QueryError, match="!field"):
+        rates.needs(size=1)
+
+
+def test_the_cases_of_a_whole_word_are_found_without_listing_it(tmp_path):
+    path = tmp_path / "nets.csv"
+    path.write_text("address,net\n10.0.0.0/8,inside\n11.0.0.1,lone\n12.0.0.0/8,inside\n")
+    nets = olddog.compile(path, outputs="net")
+    first, lone, last = 10 << 24, (11 << 24) + 1, 12 << 24
+    spans = [range(first, 11 << 24), range(lone, lone + 1), range(last, 13 << 24)]
+    assert cases(nets, {}, "address", 5) == [[span] for span in spans]
+    assert same_answer(nets, {}, "address", spans[0])
+    assert not same_answer(nets, {}, "address", range(first, lone))

@@ -8,6 +8,7 @@ import numpy as np
 from ..diagram.diagram import Diagram
 from ..file_format import implant_to_bytes
 from ..implant import Implant
+from ..schema.declaring import as_keywords
 from ..schema.fields import Field
 from .describe_fields import kind_of
 
@@ -21,6 +22,7 @@ def summarise(implant: Implant) -> dict[str, Any]:
         "output_bits": schema.output_bits,
         "inputs": [_field(field) for field in schema.inputs],
         "outputs": [_field(field) for field in schema.outputs],
+        "declarations": as_keywords(implant.declarations),
         "facts": diagram.facts,
         "addresses": 1 << schema.input_bits,
         "nodes": diagram.nodes,

@@ -16,6 +16,7 @@ from .terms import as_written, parse_value, spell_value
 KEYWORDS = ("aliases", "units", "defaults", "locale", "say")
 
 _RESERVED = re.compile(r'[\\";⟦⟧⟨⟩]')
+_NUMERAL = re.compile(r"[+-]?[0-9][0-9.,]*")
 _ESCAPE = re.compile(r"\\.")
 
 
@@ -145,14 +146,23 @@ def _refuse_reserved(text: str, what: str) -> None:
 
 def _unit(field: Field, given: object) -> str:
     what = f"the unit of {shown(field.name)}"
-    if field.vocabulary or (field.scale and field.scale.date):
+    if not _holds_numbers(field):
         kind = "flags" if field.is_flags else "names" if field.vocabulary else "dates"
         raise OlddogError(f"{what}: only a number has a unit, and it holds {kind}")
     return _text(given, what)
 
 
+def _holds_numbers(field: Field) -> bool:
+    if field.vocabulary is None:
+        return not (field.scale and field.scale.date)
+    # A table's prices, such as 4.90, are kept as names so that they come back as written.
+    return not field.is_flags and any(map(_NUMERAL.fullmatch, field.vocabulary.codes))
+
+
 def _default(field: Field, given: object, aliased: Declarations) -> str:
     what = f"the default of {shown(field.name)}"
+    if given is None or isinstance(given, Mapping):
+        raise OlddogError(f"{what} must be one of its values, not {given!r:.60}")
     text = _composed(given if isinstance(given, str) else as_written(given)).strip(BLANKS)
     _refuse_reserved(_ESCAPE.sub("", text), what)
     try:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from olddog_implants.implant import Implant, Value
+from olddog_implants.schema.declarations import Declarations
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_value
 
@@ -48,7 +49,13 @@ class ImplantTool:
             f"{implant.name!r}. {implant.description}".strip()
             + " Copy names and numbers exactly. An error means that the table does not say."
         )
-        self.input_schema = object_schema({key: _input(f) for key, f in self._inputs.items()})
+        declared = implant.declarations
+        self.input_schema = object_schema(
+            {key: _with_declared(_input(f), f, declared) for key, f in self._inputs.items()}
+        )
+        self.input_schema["required"] = [
+            key for key, field in self._inputs.items() if field.name not in declared.defaults
+        ]
         self.output_schema = object_schema({field.name: _output(field) for field in outputs})
 
     def call(self, arguments: Mapping[str, object]) -> Json:
@@ -80,6 +87,15 @@ def _input(field: Field) -> Json:
         # A whole word may be an address such as 10.0.0.1.
         kind = {"type": ["integer", "string"] if field.bits == 32 else "integer"}
     return {**kind, "title": field.name, "description": f"From {low} to {high}"}
+
+
+def _with_declared(schema: Json, field: Field, declared: Declarations) -> Json:
+    description = schema["description"]
+    if field.name in declared.units:
+        description += f". Unit: {declared.units[field.name]}"
+    if field.name in declared.defaults:
+        description += f". If left out: {declared.defaults[field.name]}"
+    return schema | {"description": description}
 
 
 def _output(field: Field) -> Json:

@@ -9,6 +9,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+import olddog
 from olddog import Socket
 from olddog.mcp.server import make_server
 from olddog_implants.schema.fields import Field
@@ -106,3 +107,13 @@ def test_a_call_sees_nothing_of_the_one_before(server):
     _, results = session(server, *[("run_microcode", {"program": program})] * 2)
     answers = [result.structured_content["answers"] for result in results]
     assert answers == [["1", '"Parlor"', '"ip"']] * 2
+
+
+def test_a_tool_takes_aliases_and_leaves_out_defaults():
+    declared = {"aliases": {"items": {"Missiles": "rockets"}}, "defaults": {"room": "Flyway"}}
+    with Socket(olddog.compile("tutorial", **declared)) as socket:
+        tools, (result,) = session(make_server(socket), ("tutorial", {"items": ["rockets"]}))
+    schema = tools["tutorial"].input_schema
+    assert schema["required"] == ["items"]
+    assert schema["properties"]["room"]["description"].endswith("If left out: Flyway")
+    assert result.structured_content == {"next": "Bomb Torizo", "gain": ["Bombs"]}

@@ -35,7 +35,7 @@ def manifest_text(source: TableSource, path: Path) -> str:
         ("outputs", source.schema.outputs, source.outputs),
     ):
         lines += ["", f"[{side}]", *map(_field_line, fields, columns)]
-    sections = {key: declared[key] for key in ("units", "defaults") if key in declared}
+    sections: dict[str, Any] = {k: declared[k] for k in ("units", "defaults") if k in declared}
     sections |= {
         f"aliases.{_key(key)}": names for key, names in declared.get("aliases", {}).items()
     }

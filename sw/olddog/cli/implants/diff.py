@@ -4,6 +4,7 @@ import argparse
 import json
 from dataclasses import asdict
 
+from olddog_implants.audit.describe_declarations import declaration_changes
 from olddog_implants.audit.describe_fields import schema_changes
 from olddog_implants.audit.diff.diff import Difference, compare
 from olddog_implants.audit.labels import printable
@@ -33,9 +34,13 @@ def run(options: argparse.Namespace) -> int:
     old, new = _load_both(options)
     difference = compare(old, new, examples=options.examples, node_limit=options.node_limit)
     layout = schema_changes(old.schema, new.schema)
+    declared = []
+    # A table or a logic file has no place for declarations, so it has not dropped any.
+    if all(is_ready(name) or name.lower().endswith(".toml") for name in (options.old, options.new)):
+        declared = declaration_changes(old.declarations, new.declarations)
     if options.json:
         facts = {"changed": difference.total, **asdict(difference), "layout": layout}
-        print(json.dumps(facts, indent=2))
+        print(json.dumps(facts | {"declarations": declared}, indent=2))
     else:
         lines = difference_lines(difference)
         if layout:
@@ -43,8 +48,11 @@ def run(options: argparse.Namespace) -> int:
                 "",
                 "The fields differ, so this compares named queries, not dotted addresses:",
             ]
-        print(*map(printable, lines + [f"  {change}" for change in layout]), sep="\n")
-    return 1 if difference.total else 0
+            lines += [f"  {change}" for change in layout]
+        if declared:
+            lines += ["", "The declarations differ:", *(f"  {change}" for change in declared)]
+        print(*map(printable, lines), sep="\n")
+    return 1 if difference.total or declared else 0
 
 
 def difference_lines(difference: Difference) -> list[str]:

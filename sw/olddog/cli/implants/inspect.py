@@ -8,6 +8,7 @@ from typing import Any
 
 from olddog_hw.boards import BOARDS
 from olddog_hw.images.placement import placement
+from olddog_implants.audit.describe_declarations import declared_items
 from olddog_implants.audit.describe_fields import describe_values
 from olddog_implants.audit.draw.svg import MAX_NODES, svg_picture
 from olddog_implants.audit.draw.text import diagram_lines, path_lines, walk
@@ -20,6 +21,7 @@ from olddog_implants.support.files import write_atomically
 
 from ..options.source import add_source_options, load_implant
 
+_ALIASED_NAMES_SHOWN = 20
 _ROOM = {"on-chip": "has room on chip", "flash": "has room in flash", None: "is too small"}
 
 _log = logging.getLogger("olddog.inspect")
@@ -46,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
     if options.picture and options.picture.suffix.lower() != ".svg":
         raise OlddogError(f"--picture {options.picture}: the picture is SVG; end its name in .svg")
     implant = load_implant(options.implant, options)
-    address = None if options.path is None else parse_query(implant.schema, options.path).address
+    address = None if options.path is None else parse_query(implant, options.path).address
     if options.picture:
         write_atomically(options.picture, svg_picture(implant, address))
         _log.info("wrote %s", options.picture)
@@ -91,10 +93,19 @@ def _report(implant: Implant) -> list[str]:
     return [
         *map(printable, [implant.name, *implant.description.splitlines()]),
         *_section("fields", fields),
+        *_section("declarations", _declared_rows(implant)),
         *_section("size", sizes),
         *_section("provenance", provenance),
         *_section("boards (by memory capacity alone; nothing has run on one)", boards),
     ]
+
+
+def _declared_rows(implant: Implant) -> list[list[str]]:
+    rows = [list(item) for item in declared_items(implant.declarations).items()]
+    aliased = sum(map(len, implant.declarations.aliases.values()))
+    if (unshown := aliased - _ALIASED_NAMES_SHOWN) > 0:
+        rows[_ALIASED_NAMES_SHOWN:aliased] = [[f"aliases of {unshown:,} more", "see --json"]]
+    return rows
 
 
 def _section(title: str, rows: list[list[str]]) -> list[str]:

@@ -80,7 +80,7 @@ def _open(options: argparse.Namespace, source_name: str | None) -> tuple[Implant
 
 def _reason(implant: Implant, source: Source, text: str) -> str:
     try:
-        address = parse_query(implant.schema, text).address
+        address = parse_query(implant, text).address
     except QueryError:
         return "the query faults before any rule is tried"
     if not implant.diagram.read(address).covered:
