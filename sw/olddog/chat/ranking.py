@@ -38,21 +38,27 @@ class Ranking:
         )
         start = style.escaped(terms + field_label(slot.field).rstrip())
         written = self._prompt.opening(table) + style.spelled("⟦") + start
-        # A word counts in either letter case, unless that is another option's own.
+        end = ";" if slot is not table.slots[-1] else style.spelled("⟧")
+        messages = self._prompt.messages(table, self._conversation)
+        return self._shares(messages, written, list(map(style.escaped, options)), end)
+
+    def meaning(self, table: Table, slot: Slot, phrase: str) -> tuple[str, float]:
+        # It follows the conversation, so that the model's cache of that stays whole.
+        names = [Message("assistant", "OK."), Message("user", f"{slot.label}: {', '.join(slot.names)}")]
+        messages = self._prompt.messages(table, [*self._conversation, *names])
+        shares = self._shares(messages, f"“{phrase}” means", slot.names, "")
+        return max(zip(slot.names, shares, strict=True), key=lambda pair: pair[1])
+
+    def _shares(self, messages: Sequence[Message], written: str, options: Sequence[str], end: str) -> list[float]:
+        """A word counts in either letter case, unless that spelling is another option's own."""
         owners = {
             spelling(text): at
             for spelling in (str.title, str.lower, str)
-            for at, text in enumerate(options)
+            for at, text in reversed(list(enumerate(options)))
         }
-        end = ";" if slot is not table.slots[-1] else style.spelled("⟧")
-        texts = [f" {style.escaped(text)}{end}" for text in owners]
-        messages = self._prompt.messages(table, self._conversation)
+        found = self._model.rank(messages, written.encode(errors="replace"), [f" {text}{end}" for text in owners])
         shares = [0.0] * len(options)
-        for owner, share in zip(
-            owners.values(),
-            self._model.rank(messages, written.encode(errors="replace"), texts),
-            strict=True,
-        ):
+        for owner, share in zip(owners.values(), found, strict=True):
             shares[owner] += share
         return shares
 

@@ -49,6 +49,9 @@ def _preferred(utterance: Utterance, own: list[Candidate], takers: int) -> list[
     if sum(each.is_firm for each in own) <= takers:
         return own
     ranks = [preference(utterance, each.place) for each in own]
+    if takers == 1 and own[0].slot.direction is None:
+        # What someone comes from, they have left.
+        ranks = [rank - (each.heading < -2) for rank, each in zip(ranks, own, strict=True)]
     top = max(rank for rank, each in zip(ranks, own, strict=True) if each.is_firm)
     return [
         replace(each, weight=each.weight - _PREFERRED * (min(top - rank, 1.5) if rank < top else 0))

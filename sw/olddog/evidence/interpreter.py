@@ -8,6 +8,7 @@ from olddog_implants.implant import Implant
 
 from .cues.utterance import Utterance
 from .decision import Decision, asking, decide
+from .intent import features, lookup_odds
 from .opinion import Opinion
 from .reader import Reading
 from .request import Evidence, Fill, Request
@@ -15,8 +16,6 @@ from .slots import Kind, Table
 from .splitting import MOST_QUESTIONS
 from .values import of_code
 
-# Of the model's probability that a message is a lookup.
-_SURELY_NOT, _LIKELY = 0.1, 0.5
 TRACE = None
 
 
@@ -91,51 +90,35 @@ class Interpreter:
     def _of_tables(
         self, readings: list[Reading], context: Context, state: int | None, opinion: Opinion | None
     ) -> Understanding:
-        best = readings[0]
-        likelihood = opinion.is_lookup(best.table) if opinion else None
+        best, table = readings[0], readings[0].table
+        earlier = [each for each in context.requests if each.table is table]
+        belief = opinion.is_lookup(table) if opinion else None
         requests = best.requests(opinion, readings[1:])
         news = [fill for each in requests for fill in each.fills.values() if fill.is_new]
+        is_quoted = any(fill.evidence == Evidence.QUOTED for fill in news)
+        odds = lookup_odds(best, belief, follows=bool(earlier), has_state=state is not None)
         if TRACE is not None:
-            TRACE.append(
-                (
-                    "lookup",
-                    likelihood and round(likelihood, 2),
-                    best.given,
-                    best.topic_words,
-                    len(news),
-                )
-            )
-        is_likely = best.topic_words > 0 if likelihood is None else likelihood > _LIKELY
-        if not news and state is not None and best.table is self.tables[0]:
-            if not is_likely:
-                return Understanding(context)
+            TRACE.append(("lookup", belief and round(belief, 3), round(odds, 1), features(best)))
+        is_reply = bool(news) and any(each.asked for each in earlier)
+        if not is_reply and odds < (0 if is_quoted else 1):
+            return Understanding(context)
+        if not news and state is not None and table is self.tables[0]:
             decision = decide(self._of_state(state))
             return Understanding(Context((decision.request,), state), (decision,), of_state=True)
-        is_quoted = any(fill.evidence == Evidence.QUOTED for fill in news)
-        is_awaited = any(each.asked for each in context.requests if each.table is best.table)
-        is_doubted = likelihood is not None and likelihood < _SURELY_NOT and not is_awaited
-        if not is_quoted and not (news and is_awaited):
-            if not (is_likely and (best.topic_words or (news and context.requests))):
-                return Understanding(context)
-        if is_doubted and best.given < 2 and not best.topic_words:
-            return Understanding(context)
+        if not news:
+            # A default or the last query would answer a question that nobody put.
+            blank = Request(table, dict.fromkeys(table.slots, Fill(Evidence.MISSING)))
+            pending = [slot for slot in table.slots if any(slot.name in e.asked for e in earlier)]
+            decision = asking(blank, pending or table.slots)
+            return Understanding(
+                context if earlier else Context((decision.request,), state), (decision,)
+            )
         requests += [each for other in readings[1:] for each in other.requests(opinion, readings)]
         if len(requests) > MOST_QUESTIONS:
             return Understanding(context, excess=True)
-        if not news:
-            # With nothing said, a default or the last query would answer a question that nobody put.
-            slots = best.table.slots
-            decisions = [
-                asking(Request(best.table, dict.fromkeys(slots, Fill(Evidence.MISSING))), slots)
-            ]
-        else:
-            may_list = (
-                is_quoted and len(requests) == 1 and (likelihood is None or likelihood > _LIKELY)
-            )
-            decisions = [decide(each, may_list=may_list) for each in requests]
-        return Understanding(
-            Context(tuple(each.request for each in decisions), state), tuple(decisions)
-        )
+        may_list = is_quoted and len(requests) == 1 and best.leftovers.are_idle
+        decisions = tuple(decide(each, may_list=may_list) for each in requests)
+        return Understanding(Context(tuple(each.request for each in decisions), state), decisions)
 
     def _earlier(self, table: Table, context: Context, state: int | None) -> list[Request]:
         own = [each for each in context.requests if each.table is table]

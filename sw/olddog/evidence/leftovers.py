@@ -12,163 +12,183 @@ from .cues.roles import BESIDE, LABELLED, heading, naming
 from .cues.stance import is_denied
 from .cues.utterance import Utterance
 from .opinion import NOT_GIVEN, Opinion
-from .recognisers.words import is_english
+from .recognisers.words import is_english, is_everyday
 from .request import Evidence, Fill
 from .slots import Direction, Kind, Slot, Table
 from .values import of_name
 
 # The words of asking for anything at all.
-_ASKING = frozenset(
-    """afternoon ask asking advise answer appreciate bye cheers check confirm cost costs current
-    currently curious dear evening exactly find give good great help hoping info information
-    interested know look looking love madam make mean meant morning next quick quote question say see
-    send show sir sort suppose sure take think time try trying use using way wonder wondering work
-    works wrong""".split()
-)
-_MOST_PHRASES, _MOST_NAMES = 24, 60
+_ASKING = """afternoon ask asking advise answer appreciate bye charge cheers check confirm cost costs
+current currently curious dear evening exactly find give gonna good great help hoping info
+information interested know look looking love madam make mean meant morning next pay price quick
+quote question say see send show sir sort suppose sure take think time try trying use using wanna
+way wonder wondering work works wrong"""
+_ASKING_WORDS = frozenset(_ASKING.split())
+_BEFORE_A_VERB = re.compile(r"to|i|we|you|can|could|will|would|i'm|im|we're|am")
+_PARTICLES = frozenset(["all", "no", "off", "out", "over", "up", "non"])
 _LIST_GAP = re.compile(r"(?:, )?(?:and|&|plus|\+)(?: (?:the|an?|some|also))?|,")
+_MOST_PHRASES, _MOST_NAMES = 24, 60
 
-DOUBT = 0.25
+# The model's probability of copying a phrase into an input. Each sign of `_signs` trebles it.
+_SUSPECT, _MEANT = 0.05, 0.4
+# Its probability that the phrase means a listed name.
+_AKIN, _WORTH_OFFERING = 0.005, 0.03
 TRACE = None
 
 
-def leftover_phrases(utterance: Utterance, table: Table, taken: Collection[int]) -> list[range]:
-    def is_left(index: int) -> bool:
-        word = utterance.words[index]
-        is_own = utterance.stems[index] in table.topic or word.key in _ASKING
-        return word.is_content and len(word.key) > 1 and index not in taken and not is_own
+class Leftovers:
+    """`taken` are the words of candidates."""
 
-    runs = (list(run) for left, run in groupby(range(len(utterance.words)), is_left) if left)
-    return [range(run[0], run[-1] + 1) for run in runs]
+    def __init__(self, utterance: Utterance, table: Table, taken: Collection[int]) -> None:
+        self._utterance, self._table, self._taken = utterance, table, taken
+        runs = groupby(range(len(utterance.words)), self._is_left)
+        spans = (list(run) for is_left, run in runs if is_left)
+        self.phrases = [range(span[0], span[-1] + 1) for span in spans]
 
+    def _is_left(self, index: int) -> bool:
+        word = self._utterance.words[index]
+        is_own = self._utterance.stems[index] in self._table.topic or word.key in _ASKING_WORDS
+        is_ordinal = re.fullmatch(r"\d+(?:st|nd|rd|th)", word.key)
+        is_word = (word.is_content and len(word.key) > 1) or is_ordinal
+        return bool(is_word) and index not in self._taken and not is_own
 
-def guess(
-    utterance: Utterance,
-    table: Table,
-    slot: Slot,
-    taken: Collection[int],
-    opinion: Opinion | None,
-    others: Mapping[Slot, str],
-    *,
-    is_asked: bool = False,
-) -> Fill | None:
-    """What the leftovers may say of an input that has no candidate. None: it was left out."""
-    phrases = leftover_phrases(utterance, table, taken)
-    if not phrases:
-        return None
-    marks = {place: _mark(utterance, table, slot, place, taken, is_asked) for place in phrases}
-    phrases = sorted(phrases, key=lambda place: -marks[place])[:_MOST_PHRASES]
-    names = slot.names if len(slot.names) <= _MOST_NAMES else []
-    stand_ins = [NOT_GIVEN, *filter(None, [others.get(slot)])]
-    names = [name for name in names if name not in stand_ins]
-    words = [index for place in phrases for index in place]
-    figures = [] if slot.names else list("123456789")
-    options = [*stand_ins, *names, *figures, *(utterance.words[index].text for index in words)]
-    shares = opinion.rank(table, slot, options, others) if opinion else None
-    if shares is None:
-        best = phrases[0]
-        return _unlisted(utterance, slot, best, marks[best]) if marks[best] >= 2 else None
-    by_name = dict(zip([*names, *figures], shares[len(stand_ins) :], strict=False))
-    by_word = dict(zip(words, shares[-len(words) :], strict=True))
-    copied = {place: sum(by_word[index] for index in place) for place in phrases}
-    best = max(phrases, key=lambda place: copied[place] * 3 ** marks[place])
-    absent = sum(shares[: len(stand_ins)])
-    name = max(by_name, key=by_name.__getitem__, default="")
-    if TRACE is not None:
-        TRACE.append(
-            (
-                slot.name,
-                round(absent, 2),
-                utterance.quote(best),
-                round(copied[best], 3),
-                marks[best],
-                name,
-                round(by_name.get(name, 0), 2),
-            )
+    @property
+    def words(self) -> int:
+        return sum(map(len, self.phrases))
+
+    @property
+    def are_idle(self) -> bool:
+        """At most a verb is left, so an input with no candidate was surely left out."""
+        utterance = self._utterance
+        figures = (at for at, key in enumerate(utterance.keys) if key[0].isdigit())
+        return all(at in self._taken for at in figures) and all(
+            len(place) == 1
+            and _BEFORE_A_VERB.fullmatch(utterance.key(place.start - 1))
+            and is_english(utterance.keys[place.start])
+            and not utterance.is_proper(place.start)
+            for place in self.phrases
         )
-    odds = copied[best] * 3 ** marks[best]
-    is_copied = odds > DOUBT * absent
-    is_named = by_name.get(name, 0) > absent
-    if not (is_copied or is_named or marks[best] >= 3):
-        return None
-    if name in names and by_name[name] > copied[best] / 2 and marks[best] < 3:
-        said = utterance.quote(best) if is_copied else ""
-        return Fill(Evidence.INFERRED, (of_name(slot.field, name),), said)
-    return _unlisted(utterance, slot, best, marks[best] + 2 * (copied[best] > 0.5))
 
-
-def unlisted_flag(
-    utterance: Utterance, table: Table, mentions: Sequence[Candidate], taken: Collection[int]
-) -> Fill | None:
-    """Something that stands in a list with flags, and is none of them."""
-    held = [each for each in mentions if each.is_firm and not each.is_denied]
-    for place in leftover_phrases(utterance, table, taken):
-        following = utterance.after(place)
-        for each in held:
-            slot = each.slot
-            is_after = each.place.stop <= place.start
-            gap = utterance.joined(
-                range(each.place.stop, place.start)
-                if is_after
-                else range(place.stop, each.place.start)
+    def guesses(
+        self,
+        slots: Sequence[Slot],
+        opinion: Opinion | None,
+        others: Mapping[Slot, str],
+        asked: Collection[str],
+    ) -> dict[Slot, Fill]:
+        """What the phrases may say of inputs that have no candidate. Each goes to one input."""
+        odds = {
+            (slot, place): each
+            for slot in slots
+            for place, each in self._odds(slot, opinion, others, slot.name in asked).items()
+        }
+        fills: dict[Slot, Fill] = {}
+        used = set()
+        for slot, place in sorted(odds, key=lambda pair: -odds[pair]):
+            if odds[slot, place] > _SUSPECT and slot not in fills and place not in used:
+                fills[slot] = self._fill(slot, place, odds[slot, place] > _MEANT, opinion)
+                used.add(place)
+        if TRACE is not None:
+            TRACE.extend(
+                (s.name, self._utterance.quote(p), round(o, 3))
+                for (s, p), o in odds.items()
+                if o > 0.01
             )
-            if not _LIST_GAP.fullmatch(gap) or is_denied(utterance, place, taken):
-                continue
-            is_proper = all(map(utterance.is_proper, place))
-            if is_after:
-                next_word = utterance.key(place.stop)
-                is_item = (
-                    not following
-                    or next_word == "and"
-                    or utterance.stems[place.stop] in slot.header
-                )
-                if gap == ",":
-                    is_item = next_word in ("and", ",")
-                is_item = (is_item and len(place) < 3) or is_proper
-            else:
-                is_item = (
-                    gap != ","
-                    or is_proper
-                    or utterance.key(place.start - 1) in (",", ":", "with", "to")
-                )
-            if is_item:
-                return _unlisted(utterance, slot, place, 3 if is_proper else 0)
-    return None
+        return fills
 
+    def _odds(
+        self, slot: Slot, opinion: Opinion | None, others: Mapping[Slot, str], is_asked: bool
+    ) -> dict[range, float]:
+        utterance = self._utterance
+        signs = {place: self._signs(slot, place, is_asked) for place in self.phrases}
+        phrases = sorted(signs, key=lambda place: -signs[place])[:_MOST_PHRASES]
+        shares = None
+        if phrases and opinion and slot.names:
+            starts = [
+                (place, index)
+                for place in phrases
+                for index in range(
+                    place.start - (utterance.key(place.start - 1) in _PARTICLES), place.stop
+                )
+            ]
+            texts = [utterance.words[index].text for _, index in starts]
+            rest = [NOT_GIVEN, *filter(None, [others.get(slot)]), *slot.names[:_MOST_NAMES]]
+            shares = opinion.rank(self._table, slot, [*texts, *rest], others)
+        if shares is None:
+            return {place: 0.015 * 3 ** signs[place] for place in phrases}
+        copied = dict.fromkeys(phrases, 0.002)
+        for (place, _), share in zip(starts, shares, strict=False):
+            copied[place] += share
+        return {place: share * 3 ** signs[place] for place, share in copied.items()}
 
-def _mark(
-    utterance: Utterance,
-    table: Table,
-    slot: Slot,
-    place: range,
-    taken: Collection[int],
-    is_asked: bool,
-) -> int:
-    """How many signs there are that a phrase stands where this input's value would."""
-    attached = naming(utterance, place, slot, taken)
-    marks = 4 if attached == LABELLED else 2 if attached == BESIDE else int(attached > 0)
-    if slot.kind not in (Kind.NAME, Kind.FLAGS):
-        return marks
-    is_odd = any(utterance.is_proper(i) or not is_english(utterance.keys[i]) for i in place)
-    way = heading(utterance, place, ())
-    if slot.direction and abs(way) > 2:
-        is_its_way = (way > 0) == (slot.direction == Direction.TO)
-        marks += (2 if is_odd else 0) if is_its_way else -2 * bool(table.rivals[slot])
-    shapes = {_shape(name) for name in slot.names[:_MOST_NAMES]}
-    is_like_a_code = (
-        any(map(str.isdigit, utterance.joined(place))) and _shape(utterance.quote(place)) in shapes
-    )
-    is_the_reply = is_asked and len(utterance.words) - len(place) < 4
-    return marks + is_odd + 2 * is_like_a_code + 2 * is_the_reply
+    def _signs(self, slot: Slot, place: range, is_asked: bool) -> int:
+        """How many signs there are that a phrase stands where this input's value would."""
+        utterance = self._utterance
+        attached = naming(utterance, place, slot, self._taken)
+        signs = 5 if attached == LABELLED else 2 if attached == BESIDE else int(attached > 0)
+        is_the_reply = is_asked and len(utterance.words) - len(place) < 4
+        if slot.kind not in (Kind.NAME, Kind.FLAGS):
+            return signs + 2 * is_the_reply
+        is_odd = any(utterance.is_proper(i) or not is_english(utterance.keys[i]) for i in place)
+        way = heading(utterance, place, ())
+        if slot.direction and abs(way) >= 2:
+            is_its_way = (way > 0) == (slot.direction == Direction.TO)
+            signs += 2 * is_odd if is_its_way else -2 * bool(self._table.rivals[slot])
+        shapes = {_shape(name) for name in slot.names[:_MOST_NAMES]}
+        is_a_code = "0" in (shape := _shape(utterance.quote(place))) and shape in shapes
+        is_kin = any(slot.index.has_word(utterance.keys[index]) for index in place)
+        describes = bool(utterance.after(place)) and utterance.stems[place.stop] in self._table.asked_for
+        is_rare = slot.default is not None and not all(is_everyday(utterance.keys[i]) for i in place)
+        return signs + (is_odd or is_rare) + describes + is_kin * (len(place) > 1) * 2 + 3 * is_a_code + 2 * is_the_reply
+
+    def _fill(self, slot: Slot, place: range, is_meant: bool, opinion: Opinion | None) -> Fill:
+        """A phrase that may be another word for a listed name is asked about, not refused."""
+        if slot.kind not in (Kind.NAME, Kind.FLAGS):
+            return Fill(Evidence.UNCLEAR)
+        said = self._utterance.quote(place)
+        is_few = len(slot.names) <= _MOST_NAMES
+        name, kinship = opinion.meaning(self._table, slot, said) if opinion and is_few else ("", 0)
+        if TRACE is not None:
+            TRACE.append(("means", said, name, round(kinship, 3)))
+        if kinship > _WORTH_OFFERING:
+            return Fill(Evidence.INFERRED, (of_name(slot.field, name),), said)
+        value = of_name(slot.field, said)
+        if is_meant and kinship < _AKIN and not value.codes:
+            return Fill(Evidence.UNLISTED, (value,), said)
+        return Fill(Evidence.UNCLEAR, (), said)
+
+    def listed_with(self, candidates: Sequence[Candidate], opinion: Opinion | None) -> Fill | None:
+        """A phrase that stands in a list with these names, and is none of them."""
+        utterance = self._utterance
+        for place in self.phrases:
+            for each in candidates:
+                if each.is_firm and not each.is_denied and self._is_an_item(place, each):
+                    is_proper = all(map(utterance.is_proper, place))
+                    return self._fill(
+                        each.slot, place, is_proper or each.slot.kind == Kind.FLAGS, opinion
+                    )
+        return None
+
+    def _is_an_item(self, place: range, name: Candidate) -> bool:
+        utterance, is_after = self._utterance, name.place.stop <= place.start
+        first, second = (name.place, place) if is_after else (place, name.place)
+        gap = utterance.joined(range(first.stop, min(second.start, first.stop + 5)))
+        if not _LIST_GAP.fullmatch(gap) or is_denied(utterance, place, self._taken):
+            return False
+        is_proper, is_flag = all(map(utterance.is_proper, place)), name.slot.kind == Kind.FLAGS
+        following = utterance.key(place.stop)
+        if gap == ",":
+            leads_on = utterance.key(place.start - 1) in (",", ":", "with", "to")
+            return is_flag and (is_proper or (following in ("and", ",") if is_after else leads_on))
+        if not is_after:
+            return is_flag or is_proper
+        ends = (
+            not utterance.after(place)
+            or following == "and"
+            or utterance.stems[place.stop] in name.slot.header
+        )
+        return is_proper or (ends and len(place) < 3)
 
 
 def _shape(name: str) -> str:
     return re.sub(r"\d+", "0", name.lower())
-
-
-def _unlisted(utterance: Utterance, slot: Slot, place: range, marks: int) -> Fill:
-    said = utterance.quote(place)
-    value = of_name(slot.field, said)
-    if marks >= 2 and slot.kind in (Kind.NAME, Kind.FLAGS) and not value.codes:
-        return Fill(Evidence.UNLISTED, (value,), said)
-    return Fill(Evidence.UNCLEAR, (), said if slot.kind in (Kind.NAME, Kind.FLAGS) else "")

@@ -19,3 +19,6 @@ class Opinion(Protocol):
 
     def are_shunned(self, table: Table, slot: Slot) -> bool | None:
         """Whether the flags of an input are things to do without. None if it cannot tell."""
+
+    def meaning(self, table: Table, slot: Slot, phrase: str) -> tuple[str, float]:
+        """The name that an unlisted phrase most probably means, and that probability."""

@@ -11,7 +11,7 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 
 from .recognisers.amounts import Amount, find_amounts
-from .recognisers.countries import countries_of
+from .recognisers.countries import countries_of, find_countries
 from .recognisers.names import NameIndex
 from .recognisers.units import Unit, parse_unit, period_of, unit_of
 from .recognisers.words import FUNCTION_WORDS, header_words, split_words, stem
@@ -70,13 +70,21 @@ class Slot:
         return {code: name for name, code in countries_of(self.names, self.name).items()}
 
     @cached_property
+    def holds_demonyms(self) -> bool:
+        """As a column of languages or of nationalities does."""
+        if self.kind != Kind.NAME or len(self.names) > _MOST_NUMBERED or self.countries:
+            return False
+        found = find_countries(" ; ".join(self.names))
+        return 3 * sum(each.form == "demonym" for each in found) > max(len(self.names), 6)
+
+    @cached_property
     def numbered(self) -> dict[str, Amount]:
         """The names that are told apart by the one number in them, such as `12 months`."""
         if self.kind != Kind.NAME or len(self.names) > _MOST_NUMBERED:
             return {}
         amounts = {name: find_amounts(name.replace("_", " ")) for name in self.names}
         single = {n: a[0] for n, a in amounts.items() if len(a) == 1 and not a[0].is_bound}
-        return {n: a for n, a in single.items() if any(map(str.isdigit, n[a.start : a.end]))}
+        return {name: amount for name, amount in single.items() if amount.values}
 
     @cached_property
     def bounds(self) -> tuple[Decimal, Decimal]:
@@ -87,7 +95,8 @@ class Slot:
 
     def shares_values_with(self, other: "Slot") -> bool:
         if self.names:
-            return self.kind == other.kind and not set(self.names[:500]).isdisjoint(other.names)
+            shared = len(set(self.names).intersection(other.names))
+            return self.kind == other.kind and shared > 1 and 3 * shared >= min(len(self.names), len(other.names))
         return self.kind == other.kind and self.unit == other.unit
 
 
@@ -126,7 +135,14 @@ def unit_of_field(implant: Implant, field: Field) -> Unit | None:
 def label_of(field: Field, unit: Unit | None) -> str:
     """The field's name in words, without its unit: `weight` for `weight_kg`."""
     words = field.name.replace("_", " ").split()
-    if unit and len(words) > 1 and parse_unit(words[-1].strip("()[]")) == unit:
+    is_marked = len(words) > 1 and (
+        len(words[-1]) < 4 or not words[-1].isalpha() or words[-2] == "in"
+    )
+    if (
+        unit
+        and (is_marked or words[1:] == ["percent"])
+        and parse_unit(words[-1].strip("()[]")) == unit
+    ):
         words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
     return " ".join(words)
 

@@ -18,6 +18,7 @@ _LISTED = re.compile(
     r"(?:(?P<tail>\w+) )?(?:, )?(?:,|/|and|or|&|vs(?: \.)?|versus|as well as)(?: also)?"
     r"(?: (?:for|to|in|at|on|by|with|from))?(?: (?:the|an?))?"
 )
+_ASKS = re.compile(r"\b(?:what|what's|whats|how much|how many|how long|which)\b")
 _EACH = re.compile(
     r"\b(?:each|both|compare[ds]?|comparison|respectively|separately|either|difference|vs|versus"
     r"|two (?:\w+ )?(?:questions|quotes|prices|options)|also|and (?:what|how) (?:about|much|if)|and for)\b"
@@ -53,7 +54,9 @@ def _halves(
         return []
     joint, repeated = _best_joint(utterance, firm)
     groups = {frozenset([slot, *table.rivals[slot]] if slot.names else [slot]) for slot in repeated}
-    is_marked = bool(_EACH.search(utterance.joined(range(len(utterance.keys)))))
+    is_marked = bool(_EACH.search(utterance.joined(range(len(utterance.keys))))) or _is_parallel(
+        utterance, candidates, joint
+    )
     is_whole = any(len(firm[slot]) >= 2 * (1 + len(table.rivals[slot])) > 2 for slot in repeated)
     is_strong = bool(_JOINT.fullmatch(utterance.key(joint)))
     if (len(groups) > 1 or is_whole) and (is_strong or is_marked):
@@ -69,6 +72,17 @@ def _halves(
         first, second = _last_two_alike(firm[slot])
         return _alternatives(candidates, first, second)
     return []
+
+
+def _is_parallel(utterance: Utterance, candidates: list[Candidate], joint: int) -> bool:
+    """Both sides ask in the same words, or say the same value again."""
+    sides = range(joint), range(joint, len(utterance.keys))
+    said = [
+        {(e.slot, e.values) for e in candidates if e.is_firm and e.place.start in side}
+        for side in sides
+    ]
+    both_ask = all(_ASKS.search(utterance.joined(side)) for side in sides)
+    return bool(_JOINT.fullmatch(utterance.key(joint))) and (both_ask or bool(said[0] & said[1]))
 
 
 def _firm(utterance: Utterance, candidates: list[Candidate], slot: Slot) -> list[Candidate]:

@@ -28,6 +28,7 @@ class Candidate:
     grade: Grade = Grade.QUOTED
     heading: float = 0.0
     is_denied: bool = False
+    is_loose: bool = False  # the words are part of a name, or only near one
 
     @property
     def is_firm(self) -> bool:

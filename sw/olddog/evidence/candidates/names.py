@@ -17,6 +17,11 @@ _FEW_NAMES = 60  # among more, one word of a name is a coincidence
 def name_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterator[Candidate]:
     countries = list(_countries(utterance, slot)) if slot.countries else []
     yield from countries
+    for each in find_countries(utterance.text) if slot.holds_demonyms else ():
+        place = utterance.place(each.start, each.end)
+        value = of_name(slot.field, utterance.quote(place))
+        if each.form == "demonym" and not value.codes:
+            yield Candidate(slot, place, (value,), LIKELY, Grade.UNLISTED)
     for mention in slot.index.find(utterance.words, table.topic):
         candidate = _of_mention(utterance, slot, table, mention)
         if candidate is None:
@@ -59,15 +64,15 @@ def _of_mention(
     is_topic = all(utterance.stems[index] in table.topic for index in place)
     if mention.match == Match.NEAR:
         is_plain = is_topic or all(map(is_everyday, keys))
-        return None if is_plain else Candidate(slot, place, values, POSSIBLE, Grade.INFERRED)
+        return None if is_plain else Candidate(slot, place, values, POSSIBLE, Grade.INFERRED, is_loose=True)
     if mention.match == Match.PART:
         if is_topic or not any(utterance.words[index].is_content for index in place):
             return None
         is_last = all(_ends_with(name, utterance.stems[mention.stop - 1]) for name in mention.names)
         if len(slot.names) > _FEW_NAMES and len(place) < 2:
-            return Candidate(slot, place, values, -1.0, Grade.INFERRED)
+            return Candidate(slot, place, values, -2.5, Grade.INFERRED, is_loose=True)
         is_telling = is_last or not all(map(is_everyday, keys))
-        return Candidate(slot, place, values, 2.5 if is_telling else POSSIBLE)
+        return Candidate(slot, place, values, 2.5 if is_telling else POSSIBLE, is_loose=True)
     if all(key in FUNCTION_WORDS or len(key) == 1 and key.isalpha() for key in keys):
         return Candidate(slot, place, values, _weight_of_a_small_word(utterance, place, mention))
     if re.fullmatch(r"[\d .]+", utterance.joined(place)) and slot.numbered:

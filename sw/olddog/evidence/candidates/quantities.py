@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from decimal import Decimal
 
+from olddog_implants.partial_queries import some_query
+
 from ..cues.utterance import Utterance
 from ..recognisers.amounts import Amount, in_unit
 from ..recognisers.dates import DateMention, find_dates
@@ -23,6 +25,7 @@ _OLD = re.compile(r"\b(?:old|yo|y / o|of age)\b")
 _CHANGE_BEFORE = re.compile(
     r"\b(?:another|extra|additional|add|adding|further|plus|minus|(?:up|down) by)$"
 )
+_RAISED = re.compile(r"\b(?:go|going|went|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$")
 _CHANGE_AFTER = re.compile(
     r"(?:more|less|fewer|extra|later|earlier|sooner|heavier|lighter|longer|shorter|older|younger)\b"
 )
@@ -41,12 +44,19 @@ def number_candidates(
             continue
         values = tuple(dict.fromkeys(v for n in numbers for v in of_number(slot.field, n)))
         weight = _weight(utterance, place, amount, numbers, slot, names)
-        if not any(value.codes for value in values):
+        if slot.period and slot.period in amount.periods and None not in amount.periods:
+            weight = SURE + 2
+        if not any(_is_covered(table, slot, value) for value in values):
             weight -= 1.5 if amount.has_unit and numbers == amount.values else 3
-        if amount.is_bound or _is_a_change(utterance, place):
+        is_bound = amount.is_bound and not _RAISED.search(utterance.joined(utterance.before(place)))
+        if is_bound or _is_a_change(utterance, place):
             yield Candidate(slot, place, (), weight, Grade.UNCLEAR)
         else:
             yield Candidate(slot, place, values, weight)
+
+
+def _is_covered(table: Table, slot: Slot, value: Value) -> bool:
+    return bool(value.codes) and some_query(table.implant, {slot.name: value.codes[0]}) is not None
 
 
 def _weight(
@@ -91,12 +101,14 @@ def numbered_candidates(
         place = utterance.place(amount.start, amount.end)
         fitting = [name for name, own in slot.numbered.items() if _fits(amount, own)]
         equal = [name for name in fitting if _equals(amount, slot.numbered[name])]
-        if not fitting or (not equal and len(slot.numbered) < len(slot.names) - 1):
+        if not fitting or (not equal and len(slot.numbered) < max(len(slot.names) - 1, 2)):
             continue
         beside = {utterance.stems[i] for i in (place.start - 1, place.stop) if utterance.key(i)}
         own = slot.numbered[(equal or fitting)[0]]
         if amount.has_unit or beside & {each for name in fitting for each in stems(name)}:
             weight = SURE - 0.5
+        elif amount.is_ordinal and own.is_ordinal and equal:
+            weight = LIKELY
         elif _looks_like_a_year(utterance, place):
             weight = SURE - 0.5 if own.values[0] in _YEARS else UNLIKELY
         elif amount.is_label or _counts_something_else(utterance, place, slot):

@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from ..cues.roles import heading, role_weight
-from ..cues.stance import is_denied
+from ..cues.roles import heading, is_named, role_weight
+from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..recognisers.amounts import find_amounts
 from ..slots import Kind, Slot, Table
-from .candidate import Candidate, Grade
+from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
+from .longer_names import is_part_of_more
 from .names import name_candidates
 from .quantities import date_candidates, number_candidates, numbered_candidates, year_candidates
 from .switches import switch_candidates
@@ -18,17 +19,16 @@ from .switches import switch_candidates
 _ASKED_FOR = 4.0
 _SHORT_REPLY = 4  # words
 _JOINED = re.compile(r"(?:, )?(?:or|nor|and)(?: the| any| a| an)?")
-# Beside a name, these make another thing of it.
-_QUALIFIES = re.compile(
-    r"(?:north|south|east|west)(?:ern)?|new|upper|lower|greater|extra|super|ultra|semi|premium|mini|pre|ex"
-)
-_QUALIFIES_AFTER = re.compile(r"plus|\+|pro|max|lite|xl|mini|ultra|north|south|east|west")
 
 
 def find_candidates(
-    utterance: Utterance, table: Table, today: datetime.date, asked: Collection[str] = ()
+    utterance: Utterance,
+    table: Table,
+    today: datetime.date,
+    asked: Collection[str] = (),
+    known: Collection[str] = (),
 ) -> list[Candidate]:
-    """In the order of the text. `asked` are the inputs that the message was asked for."""
+    """In the order of the text. The user was `asked` for some inputs, and gave the `known` before."""
     found = _outermost(list(_recognised(utterance, table, today)))
     taken = {index for each in found if each.is_firm for index in each.place}
     weighed = []
@@ -37,10 +37,20 @@ def find_candidates(
         starts = [other.place.start for other in found if other.slot is slot and other.is_firm]
         way = heading(utterance, place, starts) or each.heading
         weight = each.weight + role_weight(utterance, place, slot, table, way, taken)
+        if each.weight <= UNLIKELY and slot.names and not is_named(utterance, place, slot):
+            weight = each.weight  # a word as common as "any" stands near everything
         if slot.name in asked:
             is_the_reply = len(utterance.words) - len(place) < _SHORT_REPLY - (each.weight < 0)
             weight += _ASKED_FOR * (2 if is_the_reply else 1 if each.weight > -1 else 0)
-        grade = Grade.INFERRED if _is_part_of_more(utterance, each, table, taken) else each.grade
+        elif slot.name in known and not asked and not slot.names and each.weight == POSSIBLE:
+            weight += 2  # a bare number is in the unit of the one that it replaces
+        grade = each.grade
+        if is_part_of_more(utterance, each, table, taken):
+            if each.is_loose:
+                continue  # the whole phrase is left over
+            grade = Grade.INFERRED
+        if grade == Grade.QUOTED and is_a_fallback(utterance, place) and not known:
+            grade = Grade.INFERRED
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
 
@@ -82,49 +92,8 @@ def _hides(outer: Candidate, inner: Candidate) -> bool:
     if outer.place.stop < inner.place.stop or not outer.is_firm:
         return False
     if outer.place == inner.place:
-        is_a_guess = inner.slot.names and inner.weight < 3 and outer.weight > 4
-        return outer.slot is inner.slot or bool(is_a_guess)
+        return outer.slot is inner.slot or (inner.is_loose and not outer.is_loose and outer.weight > 3)
     return outer.weight > 3 or outer.slot is inner.slot or inner.weight < 3
-
-
-def _is_part_of_more(
-    utterance: Utterance, candidate: Candidate, table: Table, taken: Collection[int]
-) -> bool:
-    """South Sudan is not Sudan, nor a chicken katsu a Chicken Satay."""
-    slot, place = candidate.slot, candidate.place
-    if slot.kind not in (Kind.NAME, Kind.FLAGS) or candidate.grade != Grade.QUOTED:
-        return False
-    is_part = candidate.weight < 3 and utterance.joined(place).replace(" ", "").isalpha()
-    left = place.start - 1 - (utterance.key(place.start - 1) == "-")
-    sides = (
-        (left, utterance.before(place), _QUALIFIES),
-        (place.stop, utterance.after(place), _QUALIFIES_AFTER),
-    )
-    for index, clause, qualifies in sides:
-        if index not in clause or index in taken or utterance.stems[index] in table.topic:
-            continue
-        word = utterance.words[index]
-        is_last = not utterance.after(range(index, index + 1))
-        if qualifies.fullmatch(word.key) and (index == left or is_last or word.key != "plus"):
-            is_adjective = (
-                word.key in ("new", "extra") and not utterance.words[place.start].text.istitle()
-            )
-            if not (slot.kind == Kind.FLAGS or (is_adjective and word.key == "new")):
-                return True
-        if word.is_content and (is_part or _is_one_title(utterance, index, place)):
-            return not (is_part and index == left and word.key.endswith(("ing", "ed")))
-    return False
-
-
-def _is_one_title(utterance: Utterance, index: int, place: range) -> bool:
-    own = utterance.words[place.start].text
-    is_code = len(place) == 1 and not own.istitle()
-    return (
-        utterance.is_proper(index)
-        and utterance.words[index].text.istitle()
-        and not is_code
-        and own[0].isupper()
-    )
 
 
 def _with_denials(

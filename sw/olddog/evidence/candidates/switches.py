@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..cues.stance import is_denied, preference
 from ..cues.utterance import Utterance
-from ..recognisers.words import stem
+from ..recognisers.words import is_english, stem
 from ..slots import Slot, Table
 from ..values import of_name
 from .candidate import LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
@@ -15,6 +15,8 @@ NO = re.compile(r"no|nope|nah|false|n|none")
 _STATED = re.compile(
     rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
 )
+_ONE = frozenset(["one", "single", "1", "mono"])
+_SEVERAL = frozenset(["two", "double", "2", "dual", "both", "multi"])
 _UNSURE = re.compile(r"\b(?:whether|not sure|don't know|dunno|might|maybe|do i (?:need|have) to)\b")
 
 
@@ -26,7 +28,7 @@ def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterato
     while index < len(utterance.keys):
         key, stop = utterance.keys[index], index + 1
         is_negated = _without_prefix(key, slot)
-        if is_negated or utterance.stems[index] in slot.header - others:
+        if is_negated or utterance.stems[index] in slot.header - others or _is_a_slip(key, slot):
             while utterance.key(stop + (gap := utterance.key(stop) == "-")) and (
                 utterance.stems[stop + gap] in slot.header
             ):
@@ -52,13 +54,29 @@ def _of_its_name(utterance: Utterance, slot: Slot, place: range, is_negated: boo
     is_no = is_negated != is_denied(utterance, place)
     values = (no if is_no else yes,)
     is_whole = slot.header <= {utterance.stems[index] for index in place} or is_negated
-    is_past = preference(utterance, place) < 0 and not is_no
+    # "There is one, but …" goes on to say that it does not count.
+    is_hedged = utterance.key(utterance.after(place).stop) == "but"
+    is_past = (preference(utterance, place) < 0 or is_hedged) and not is_no
     if is_past or _UNSURE.search(utterance.joined(utterance.before(place))):
         return Candidate(slot, place, values, 2, Grade.INFERRED)
     if is_whole or not _is_modified(utterance, place, slot):
         return Candidate(slot, place, values, SURE if is_whole else LIKELY)
     # Another word in place of part of the name often makes its opposite.
+    modifier = utterance.key(place.start - 1 - (utterance.key(place.start - 1) == "-"))
+    for own, opposite in (_ONE, _SEVERAL), (_SEVERAL, _ONE):
+        if own & set(slot.label.lower().split()) and modifier in own | opposite:
+            is_no = is_denied(utterance, range(place.start - 1, place.stop)) != (
+                modifier in opposite
+            )
+            return Candidate(slot, place, (no if is_no else yes,), LIKELY)
     return Candidate(slot, place, (yes if is_no else no,), POSSIBLE + 1, Grade.INFERRED)
+
+
+def _is_a_slip(key: str, slot: Slot) -> bool:
+    from rapidfuzz.distance import OSA
+
+    words = (word for word in slot.label.lower().split() if len(word) > 4 and word[0] == key[0])
+    return any(OSA.distance(key, word) == 1 for word in words) and not is_english(key)
 
 
 def _without_prefix(key: str, slot: Slot) -> bool:
@@ -68,5 +86,7 @@ def _without_prefix(key: str, slot: Slot) -> bool:
 
 def _is_modified(utterance: Utterance, place: range, slot: Slot) -> bool:
     index = place.start - 1 - (utterance.key(place.start - 1) == "-")
-    is_word = index >= 0 and (utterance.words[index].is_content or utterance.keys[index].isdigit())
-    return is_word and utterance.stems[index] not in slot.cues
+    is_word = index >= 0 and (
+        utterance.words[index].is_content or utterance.keys[index] in _ONE | _SEVERAL
+    )
+    return is_word and (utterance.stems[index] not in slot.cues or utterance.keys[index] in _ONE)

@@ -48,6 +48,14 @@ def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int
     return strongest
 
 
+def is_named(utterance: Utterance, place: range, slot: Slot) -> bool:
+    """The input's own name is its label, or the very next word on either side."""
+    beside = (*utterance.before(place)[-1:], *utterance.after(place)[:1])
+    return is_labelled(utterance, place, slot) or any(
+        utterance.stems[at] in slot.header for at in beside
+    )
+
+
 def is_labelled(utterance: Utterance, place: range, slot: Slot) -> bool:
     """`weight: 2`, with the input's whole name or its last word."""
     mark = place.start - 1
@@ -76,6 +84,10 @@ def heading(utterance: Utterance, place: range, starts: Collection[int]) -> floa
     gaps = (range(place.stop, start) for start in starts if 0 < start - place.stop < 4)
     if any(_ONWARD.fullmatch(utterance.joined(gap)) for gap in gaps):
         return -3.0
+    if re.match(r"(?:to|- >|>|→) \w", utterance.joined(utterance.after(place))) and not _FOR.search(
+        before
+    ):
+        return -2.0
     return -1.5 if _AT.search(before) else 1.2 if _FOR.search(before) else 0.0
 
 

@@ -16,7 +16,7 @@ _LACK = re.compile(
     r"(?: (?:the|a|an|my|our|any|that|about))*$"
 )
 _DENIED_AFTER = re.compile(
-    r"(?:\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:missing|gone|lost|wrong|out$|cancelled"
+    r"(?:(?!and|or|who|that)\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:(?:missing|gone|lost|out)(?: now)?$|wrong|cancelled"
     r"|a mistake|sold out|too \w+)|(?:is not|isn't|are not|aren't|not) (?:needed|wanted|required|necessary)"
     r"|by mistake)"
 )
@@ -37,6 +37,9 @@ _NOW = re.compile(
     r"\b(?:if|suppos\w+|imagine|assum\w+|say|actually|meant?|now|this time|make (?:it|that)|really"
     r"|what about|how about|correction|sorry|decided|going with|go with|(?:switch|chang|upgrad"
     r"|downgrad|mov)\w*(?: \w+){0,4} to)\b"
+)
+_FAILING_THAT = re.compile(
+    r"\b(?:otherwise|failing that|or maybe|if (?:not|none|nothing|(?:that|there)(?:'s| is| are)? (?:not|no|isn't|aren't)))\b"
 )
 _SUPPOSED = re.compile(r"\b(?:if|suppos\w+|imagine|assum\w+|say|once)\b")
 _NOW_AFTER = re.compile(r"(?:\w+ )?(?:instead(?! of)|now|this time|after all|then$)")
@@ -72,6 +75,11 @@ def is_ruled_out(utterance: Utterance, place: range) -> bool:
     following = utterance.joined(range(place.stop, place.stop + 2))
     is_free = re.match(r"(?:- )?free\b", following)
     return bool(is_free or _CANNOT.search(utterance.joined(utterance.before(place)[-4:])))
+
+
+def is_a_fallback(utterance: Utterance, place: range) -> bool:
+    """It is wanted only if something else cannot be had."""
+    return bool(_FAILING_THAT.search(utterance.joined(utterance.sentence_before(place))))
 
 
 def is_supposed(utterance: Utterance, place: range) -> bool:

@@ -8,7 +8,17 @@ from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 
-from .words import FUNCTION_WORDS, Word, fold, is_english, split_words, stem, uninflected
+from .words import (
+    FUNCTION_WORDS,
+    Word,
+    fold,
+    gerunds,
+    is_english,
+    spelling_variants,
+    split_words,
+    stem,
+    uninflected,
+)
 
 _LONGEST_NAME = 32  # in words and marks
 _MOST_SHARERS = 50  # a word in more names than this picks none of them out
@@ -66,6 +76,9 @@ class NameIndex:
                     found += self._scattered(words, readings, index, key, fillers)
         return _merged(found)
 
+    def has_word(self, key: str) -> bool:
+        return 0 < len(self._by_word.get(key, ())) <= _MOST_SHARERS
+
     def _runs(
         self, words: Sequence[Word], starts: Iterable[int] | None = None
     ) -> Iterator[NameMention]:
@@ -91,10 +104,13 @@ class NameIndex:
         if not word.is_content:
             return
         forms = {*uninflected(word.key), f"{key}s", f"{key}es", key.removesuffix("y") + "ies"}
+        forms |= spelling_variants(key) | gerunds(key)
         inflected = [form for form in sorted(forms - {key}) if form in self._by_word]
         yield from ((form, Match.INFLECTED) for form in inflected)
         if not (inflected or is_taken or key in self._by_word) and key.isalpha() and len(key) > 3:
             yield from self._slips(key)
+            for bare in sorted(uninflected(key) - {key}) if not is_english(key) else ():
+                yield from (each for each in self._slips(bare) if each[1] == Match.MISSPELLED)
 
     def _slips(self, key: str) -> Iterator[tuple[str, Match]]:
         from rapidfuzz import distance, process
@@ -105,7 +121,12 @@ class NameIndex:
         for other, edits, _ in found:
             if edits == found[0][1]:
                 is_slip = not is_english(key) and (edits == 1 or is_english(other))
-                yield other, Match.MISSPELLED if is_slip and len(other) > 4 else Match.NEAR
+                yield (
+                    other,
+                    Match.MISSPELLED
+                    if is_slip and (len(other) > 4 or set(key) == set(other))
+                    else Match.NEAR,
+                )
         kin = (other for other in words if other[:4] == key[:4] and not found)
         yield from ((other, Match.NEAR) for other in islice(kin, 20) if stem(other) == stem(key))
 
@@ -140,7 +161,7 @@ class NameIndex:
                     wanted.remove(hit := min(hits, key=readings[index].__getitem__))
                     stop, match = index + 1, max(match, readings[index][hit])
                 elif (
-                    words[index].key not in (",", "-", "of")
+                    words[index].key not in (",", "-", "of", "&", "+", "and", "/")
                     and stem(words[index].key) not in fillers
                 ):
                     break

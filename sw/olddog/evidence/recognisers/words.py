@@ -11,6 +11,8 @@ _PIECE = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['’][a-zA-Z]{{1,2}}\
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _INFLECTION = re.compile(r"(?:'s|ies|es|s|ly)$")
 
+_VARIANTS = (("tre", "ter"), ("bre", "ber"), ("our", "or"), ("ise", "ize"), ("ence", "ense"))
+
 _FUNCTION_WORDS = """
 a about above actually after again ago all already also although am an and another any anybody
 anyone anything anywhere are aren't around as at away back be because been before being below
@@ -70,6 +72,18 @@ def uninflected(key: str) -> set[str]:
         return {key}
     endings = (("'s", ""), ("ies", "y"), ("es", ""), ("s", ""), ("ly", ""))
     return {key} | {key.removesuffix(old) + new for old, new in endings if key.endswith(old)}
+
+
+def gerunds(key: str) -> set[str]:
+    """ "Cleaning" for "clean" and "cleaned". A gerund in a text is too often a verb to go back."""
+    bare = re.sub(r"(?:ed|es|e)$", "", key)
+    return {f"{bare}ing", f"{bare}{bare[-1]}ing"} if len(bare) > 3 else set()
+
+
+def spelling_variants(key: str) -> set[str]:
+    """British for American, and back."""
+    pairs = [pair for a, b in _VARIANTS for pair in ((a, b), (b, a))] if len(key) > 4 else []
+    return {re.sub(rf"{old}(?=s?$)", new, key) for old, new in pairs}
 
 
 @lru_cache(maxsize=10_000)
