@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from .candidates.candidate import Candidate, Grade
-from .cues.stance import preference
+from .cues.stance import preference, prominence
 from .cues.utterance import Utterance
 from .request import Evidence, Fill
 from .slots import Slot, Table
@@ -15,7 +15,7 @@ from .slots import Slot, Table
 ENOUGH = 0.85
 _BEAM = 200
 _MOST_CANDIDATES = 8  # for one input
-_PREFERRED = 2.5
+_PREFERRED, _HINTED = 2.5, 1.1
 _IN_ORDER = 1.0
 
 Choice = Mapping[Slot, Candidate]
@@ -30,7 +30,7 @@ def assign(
         by_slot[each.slot].append(each)
     beam: list[tuple[float, Choice]] = [(0.0, {})]
     for slot in (slot for slot in table.slots if slot in by_slot):
-        own = _preferred(utterance, by_slot[slot], 1 + len(table.rivals[slot]))
+        own = _preferred(utterance, by_slot[slot], 1 + len(table.rivals[slot]), candidates)
         beam += [
             (weight + each.weight + _order(each, chosen, table), {**chosen, slot: each})
             for weight, chosen in beam
@@ -43,20 +43,23 @@ def assign(
     return {slot: fill for slot, fill in fills.items() if fill}, beam[0][1]
 
 
-def _preferred(utterance: Utterance, own: list[Candidate], takers: int) -> list[Candidate]:
+def _preferred(
+    utterance: Utterance, own: list[Candidate], takers: int, others: Sequence[Candidate]
+) -> list[Candidate]:
     """Where there are more values than inputs to take them, those put forward count for more."""
     own = sorted(own, key=lambda each: -each.weight)[:_MOST_CANDIDATES]
-    if sum(each.is_firm for each in own) <= takers:
+    firm = [each for each in own if each.is_firm]
+    if len(firm) <= takers:
         return own
-    ranks = [preference(utterance, each.place) for each in own]
-    if takers == 1 and own[0].slot.direction is None:
-        # What someone comes from, they have left.
-        ranks = [rank - (each.heading < -2) for rank, each in zip(ranks, own, strict=True)]
-    top = max(rank for rank, each in zip(ranks, own, strict=True) if each.is_firm)
-    return [
-        replace(each, weight=each.weight - _PREFERRED * (min(top - rank, 1.5) if rank < top else 0))
-        for rank, each in zip(ranks, own, strict=True)
-    ]
+    ranks = {each: _PREFERRED * preference(utterance, each.place) for each in own}
+    if len({ranks[each] for each in firm}) == 1:
+        apart = [each.place for each in others if each.is_firm and not any(map(each.overlaps, own))]
+        ranks = {each: _HINTED * prominence(utterance, each.place, apart) for each in own}
+    if takers == 1 and own[0].slot.direction is None and any(each.heading > 1 for each in firm):
+        # In "from A to B", A is given up.
+        ranks = {each: rank - _PREFERRED * (each.heading < -2) for each, rank in ranks.items()}
+    top = max(ranks[each] for each in firm)
+    return [replace(e, weight=e.weight - min(max(top - ranks[e], 0), 1.5 * _PREFERRED)) for e in own]
 
 
 def _order(candidate: Candidate, chosen: Choice, table: Table) -> float:

@@ -57,7 +57,11 @@ def read_flags(
             for value in each.values
         }
     was_held = any(not each.is_denied for each in mentions)
-    if earlier is None and not (is_none or was_held) and not any(v is not False for v in held.values()):
+    if (
+        earlier is None
+        and not (is_none or was_held)
+        and not any(v is not False for v in held.values())
+    ):
         # What someone lacks does not say what else they have.
         return Fill(Evidence.INFERRED, (of_code(slot.field, 0),))
     doubtful = [flag for flag, verdict in held.items() if verdict is None]

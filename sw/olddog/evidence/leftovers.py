@@ -137,9 +137,20 @@ class Leftovers:
         shapes = {_shape(name) for name in slot.names[:_MOST_NAMES]}
         is_a_code = "0" in (shape := _shape(utterance.quote(place))) and shape in shapes
         is_kin = any(slot.index.has_word(utterance.keys[index]) for index in place)
-        describes = bool(utterance.after(place)) and utterance.stems[place.stop] in self._table.asked_for
-        is_rare = slot.default is not None and not all(is_everyday(utterance.keys[i]) for i in place)
-        return signs + (is_odd or is_rare) + describes + is_kin * (len(place) > 1) * 2 + 3 * is_a_code + 2 * is_the_reply
+        describes = (
+            bool(utterance.after(place)) and utterance.stems[place.stop] in self._table.asked_for
+        )
+        is_rare = slot.default is not None and not all(
+            is_everyday(utterance.keys[i]) for i in place
+        )
+        return (
+            signs
+            + (is_odd or is_rare)
+            + describes
+            + is_kin * (len(place) > 1) * 2
+            + 3 * is_a_code
+            + 2 * is_the_reply
+        )
 
     def _fill(self, slot: Slot, place: range, is_meant: bool, opinion: Opinion | None) -> Fill:
         """A phrase that may be another word for a listed name is asked about, not refused."""

@@ -96,7 +96,11 @@ class Slot:
     def shares_values_with(self, other: "Slot") -> bool:
         if self.names:
             shared = len(set(self.names).intersection(other.names))
-            return self.kind == other.kind and shared > 1 and 3 * shared >= min(len(self.names), len(other.names))
+            return (
+                self.kind == other.kind
+                and shared > 1
+                and 3 * shared >= min(len(self.names), len(other.names))
+            )
         return self.kind == other.kind and self.unit == other.unit
 
 

@@ -1,5 +1,6 @@
 """The host's own sentences. Each value in them is the user's, the table's or the device's."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from olddog_implants.errors import Fault
@@ -206,6 +207,8 @@ def _question(slot: Slot, fill: Fill) -> str:
         asked = f"Which {slot.label}{': ' + listed(slot.names, 'or') if len(slot.names) <= _MOST_CHOICES else ''}?"
     else:
         asked = f"What is the {'exact ' * bool(fill.said)}{_label_with_unit(slot)}?"
+        if slot.kind == Kind.NUMBER and re.fullmatch(r"\w+[^su]s", slot.label):
+            asked = f"How many {slot.label}{', exactly' * bool(fill.said)}?"
     return (
         f"I do not find “{fill.said}” in the table. {asked}" if fill.said and slot.names else asked
     )

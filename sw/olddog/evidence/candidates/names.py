@@ -22,6 +22,10 @@ def name_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterator[
         value = of_name(slot.field, utterance.quote(place))
         if each.form == "demonym" and not value.codes:
             yield Candidate(slot, place, (value,), LIKELY, Grade.UNLISTED)
+    for at, word in enumerate(utterance.words) if len(slot.names) <= _FEW_NAMES and not slot.countries else ():
+        names = slot.index.abbreviated(word.key) if word.is_content and utterance.stems[at] not in table.topic else []
+        if len(names) == 1:
+            yield Candidate(slot, range(at, at + 1), (of_name(slot.field, names[0]),), 2.2, is_loose=True)
     for mention in slot.index.find(utterance.words, table.topic):
         candidate = _of_mention(utterance, slot, table, mention)
         if candidate is None:
@@ -64,7 +68,11 @@ def _of_mention(
     is_topic = all(utterance.stems[index] in table.topic for index in place)
     if mention.match == Match.NEAR:
         is_plain = is_topic or all(map(is_everyday, keys))
-        return None if is_plain else Candidate(slot, place, values, POSSIBLE, Grade.INFERRED, is_loose=True)
+        return (
+            None
+            if is_plain
+            else Candidate(slot, place, values, POSSIBLE, Grade.INFERRED, is_loose=True)
+        )
     if mention.match == Match.PART:
         if is_topic or not any(utterance.words[index].is_content for index in place):
             return None

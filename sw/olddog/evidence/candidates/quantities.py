@@ -153,6 +153,18 @@ def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> I
             )
 
 
+def outside_dates(text: str, amounts: list[Amount], today: datetime.date) -> list[Amount]:
+    """The 14 of "14 June" counts nothing, though a year in a date is still a year."""
+    days = [each for each in find_dates(text, today=today) if re.search(r"[^\W\d]", text[each.start : each.end])]
+    return [
+        each
+        for each in amounts
+        if each.has_unit
+        or each.end - each.start > 3 and not each.is_ordinal
+        or not any(day.start <= each.start < day.end for day in days)
+    ]
+
+
 def _within_the_table(values: list[Value], mention: DateMention) -> tuple[Value, ...]:
     """A day with no year means a year that the table has."""
     is_one_day = len({(first.month, first.day) for first, _ in mention.readings}) == 1

@@ -13,7 +13,7 @@ from ..slots import Kind, Slot, Table
 from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
 from .longer_names import is_part_of_more
 from .names import name_candidates
-from .quantities import date_candidates, number_candidates, numbered_candidates, year_candidates
+from .quantities import date_candidates, number_candidates, outside_dates, numbered_candidates, year_candidates
 from .switches import switch_candidates
 
 _ASKED_FOR = 4.0
@@ -69,7 +69,7 @@ def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> Ite
     yield from found
     names = {index for each in found if each.is_firm for index in each.place}
     if counted := [slot for slot in table.slots if slot.kind == Kind.NUMBER or slot.numbered]:
-        amounts = find_amounts(utterance.text, table.locale)
+        amounts = outside_dates(utterance.text, find_amounts(utterance.text, table.locale), today)
     for slot in counted:
         if slot.numbered:
             yield from numbered_candidates(utterance, amounts, slot)
@@ -92,7 +92,9 @@ def _hides(outer: Candidate, inner: Candidate) -> bool:
     if outer.place.stop < inner.place.stop or not outer.is_firm:
         return False
     if outer.place == inner.place:
-        return outer.slot is inner.slot or (inner.is_loose and not outer.is_loose and outer.weight > 3)
+        return outer.slot is inner.slot or (
+            inner.is_loose and not outer.is_loose and outer.weight > 3
+        )
     return outer.weight > 3 or outer.slot is inner.slot or inner.weight < 3
 
 

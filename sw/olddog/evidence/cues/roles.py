@@ -12,7 +12,7 @@ LABELLED, BESIDE, NEAR = 8.0, 4.0, 2.0
 _LINKS = frozenset(
     "is are was were of be will would the a an my our from for about at on in - #".split()
 )
-_SKIPPED = r"(?: (?:the|a|an|my|our))?$"
+_SKIPPED = r"(?: (?:the|a|an|my|our|:|=))?$"
 _FROM = re.compile(
     rf"\b(?:from|frm|leav\w+|depart\w*|out of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
 )

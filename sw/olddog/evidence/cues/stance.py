@@ -1,7 +1,8 @@
 """Whether the writer asserts a value, denies it, has given it up, or puts it forward instead."""
 
 import re
-from collections.abc import Collection
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
 
 from .utterance import Utterance
 
@@ -40,6 +41,9 @@ _NOW = re.compile(
 )
 _FAILING_THAT = re.compile(
     r"\b(?:otherwise|failing that|or maybe|if (?:not|none|nothing|(?:that|there)(?:'s| is| are)? (?:not|no|isn't|aren't)))\b"
+)
+_WANTED = re.compile(
+    r"\b(?:want\w*|need\w*|like|prefer\w*|would|will|'d|'ll|us(?:e|ing)|choose|chose|book|order|so)\b"
 )
 _SUPPOSED = re.compile(r"\b(?:if|suppos\w+|imagine|assum\w+|say|once)\b")
 _NOW_AFTER = re.compile(r"(?:\w+ )?(?:instead(?! of)|now|this time|after all|then$)")
@@ -94,3 +98,16 @@ def preference(utterance: Utterance, place: range) -> int:
     earlier = utterance.joined(range(clause.start - 4, clause.start))
     follows_a_turn = bool(re.search(r"\b(?:but|(?:sorry|actually|no|wait|mean|oops) \W)$", earlier))
     return (is_now or follows_a_turn) - (not is_now and bool(_PAST.search(before)))
+
+
+def prominence(utterance: Utterance, place: range, others: Sequence[range]) -> int:
+    """Weak signs that a value is the one asked about. `others` are the other inputs' values."""
+    sentence, clause = utterance.sentence[place.start], utterance.clause[place.start]
+    end = bisect_right(utterance.sentence, sentence) - 1
+    lead, rest = utterance.joined(utterance.before(place)), utterance.joined(utterance.after(place))
+    return (
+        any(utterance.sentence[other.start] == sentence for other in others)
+        + any(utterance.clause[other.start] == clause for other in others)
+        + 2 * (utterance.keys[end] == "?")
+        + bool(_WANTED.search(lead) or re.match(r"(?:that )?(?:i|we) (?:want|need)", rest))
+    )

@@ -24,6 +24,7 @@ _LONGEST_NAME = 32  # in words and marks
 _MOST_SHARERS = 50  # a word in more names than this picks none of them out
 # C is not C++, nor 1.5 15.
 _MARKS_MATTER = re.compile(r"[^\w\s()'’.,&/-]|[0-9][.,/-][0-9]|^-|-$")
+_VOWELS = re.compile("[aeiouy]")
 _CLAUSE_ENDS = frozenset(",;?!\n")
 
 
@@ -75,6 +76,19 @@ class NameIndex:
                 if key not in FUNCTION_WORDS and len(self._by_word[key]) <= _MOST_SHARERS:
                     found += self._scattered(words, readings, index, key, fillers)
         return _merged(found)
+
+    def abbreviated(self, key: str) -> list[str]:
+        """The names that a non-word shortens: to their initials, their start or their consonants."""
+        if len(key) < 3 or not key.isalpha() or (is_english(key) and _VOWELS.search(key)):
+            return []
+        skeleton = re.compile(".*".join(key))
+        return [
+            name
+            for name, keys in dict.fromkeys(each for some in self._by_word.values() for each in some)
+            if key in ("".join(k[0] for k in keys if k), "".join(k[0] for k in keys if k and k not in FUNCTION_WORDS))
+            or (len(keys) == 1 and len(key) > 3 and keys[0].startswith(key))
+            or (len(keys) == 1 and not _VOWELS.search(key) and skeleton.match(keys[0]))
+        ]
 
     def has_word(self, key: str) -> bool:
         return 0 < len(self._by_word.get(key, ())) <= _MOST_SHARERS
