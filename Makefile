@@ -8,7 +8,7 @@ TORCH_TESTS := tests/compatibility/test_hf_and_training.py \
 	tests/sw/llm/test_back_ends.py -k "training or hf or genai or transformers"
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-slow test-torch lint docs boards coverage planted-faults setup
+.PHONY: demo test test-slow test-torch lint docs accuracy boards coverage planted-faults setup
 
 demo: $(VENV)/.demo
 	$(BIN)/olddog doctor --install
@@ -23,6 +23,12 @@ test-slow: setup
 # transformers holds `tokenizers` below 1.0, so these tests get an environment of their own.
 test-torch: $(TORCH_VENV)/.installed
 	GENAI_PYTHON=$(abspath $(TORCH_VENV))/bin/python $(TORCH_VENV)/bin/pytest $(TORCH_TESTS)
+
+# Name other sets with `make accuracy SETS=...`. A run that is cut off goes on from the results.
+SETS ?= $(dir $(wildcard benchmarks/questions/held_out/*/tables.json))
+accuracy: $(VENV)/.dev
+	mkdir -p build
+	$(BIN)/olddog eval $(SETS) --results build/accuracy.jsonl --plot build/accuracy.svg
 
 boards: setup
 	for board in icebreaker ulx3s-25f ulx3s-85f tang-nano-9k; do \

@@ -35,13 +35,23 @@ class ToolCall(Style):
     def result(self, query: str | None) -> Message:
         result: object
         try:
-            if query is None:
-                raise QueryError(Fault.SYNTAX)
-            word = covered_word(self.implant, parse_terms(self._inputs, query))
+            word = covered_word(self.implant, self._address(query))
             result = _as_json(Query({f: values_in(f, word) for f in self._outputs}, None))
         except QueryError as error:
             result = {"error": error.fault}
         return Message("user", f"<tool_response>{_dumps(result)}</tool_response>")
+
+    def covered_address(self, query: str | None) -> int | None:
+        try:
+            covered_word(self.implant, address := self._address(query))
+        except QueryError:
+            return None
+        return address
+
+    def _address(self, query: str | None) -> int:
+        if query is None:
+            raise QueryError(Fault.SYNTAX)
+        return parse_terms(self._inputs, query, self.implant.declarations)
 
     def grammar(self) -> str:
         """The call's schema, as a server's constrained decoding would hold a model to it."""

@@ -1,5 +1,6 @@
 """`olddog eval`, `tokens` and `grammar`. Models are scripted: this tests the harness, not them."""
 
+import datetime
 import json
 from collections import Counter
 from xml.etree import ElementTree
@@ -9,12 +10,15 @@ import pytest
 import olddog
 from olddog import Implant
 from olddog.cli import main
-from olddog.evaluation import game_templates
-from olddog.evaluation.questions import Question, answer_to, make_questions
-from olddog.evaluation.run import Examiner, read_results
-from olddog.evaluation.scoring import Judge, interval
-from olddog.evaluation.table_in_prompt import retrieved, whole_table
-from olddog.prompting.mentions import Mentions
+from olddog.evaluation.methods.hints import choices_in
+from olddog.evaluation.methods.table_in_prompt import retrieved, whole_table
+from olddog.evaluation.queries import game_templates
+from olddog.evaluation.queries.questions import Question, answer_to, make_questions
+from olddog.evaluation.queries.run import Examiner
+from olddog.evaluation.queries.scoring import Judge
+from olddog.evaluation.results_file import read_results
+from olddog.evaluation.summaries import interval
+from olddog.evidence.slots import Table
 from tests.support.models.scripted_model import END, ScriptedModel
 from tests.support.models.tiny_llama import write_checkpoint
 
@@ -123,6 +127,35 @@ def test_queries_and_answers_are_marked_apart(tutorial, method, question, tokens
     assert result.written == len(tokens)
 
 
+@pytest.mark.parametrize(
+    ("question", "prose", "wrong"),
+    [
+        (FLYWAY, "Bomb Torizo", False),
+        (FLYWAY, "From the Flyway? I do not know.", False),
+        (FLYWAY, "Go to the Parlor.", True),
+        (FLYWAY, "The next room is Flyway.", True),
+        (NARNIA, "I don't know, but go to the Parlor.", True),
+    ],
+)
+def test_words_are_wrong_if_they_give_another_value(tutorial, question, prose, wrong):
+    result = Examiner(ScriptedModel(prose), tutorial, "none", 99).ask(question)
+    assert result.wrong_answer == wrong
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "marks"),
+    [
+        (FLYWAY.text, FLYWAY.query, (True, False)),
+        ("I have Missiles. Which room is next?", FLYWAY.query, (False, False)),
+        ("Climb with Missiles?", FLYWAY.query, (False, True)),
+        ("room: Narnia; items: Bombs", NARNIA.query, (True, False)),
+    ],
+)
+def test_a_question_back_is_not_right_and_a_decline_may_be(tutorial, text, query, marks):
+    result = Examiner(None, tutorial, "recognisers", 99).ask(Question(text, query, "own"))
+    assert (result.right_answer, result.wrong_answer) == marks
+
+
 def test_a_replys_tokens_include_what_was_forced_or_returned(tutorial):
     query, call = "⟦room: Flyway; items: Missiles⟧ →", CALL % ("Flyway", '["Missiles"]')
     named = Examiner(ScriptedModel(query, " Go."), tutorial, "named", 99).ask(FLYWAY)
@@ -162,7 +195,8 @@ def test_exactly_one_row_of_the_table_matches_and_it_is_true(tutorial):
 
 
 def test_retrieval_finds_the_right_row(tutorial):
-    rows = retrieved(tutorial, Mentions(tutorial.schema), "flywya with missiles but no bombs")
+    table, texts = Table(tutorial), ["flywya with missiles but no bombs"]
+    rows = retrieved(table, choices_in(table, texts, datetime.date.today()))
     assert rows == ["room: Flyway; items: Missiles -> next: Bomb Torizo; gain: Bombs"]
 
 
@@ -204,7 +238,6 @@ def test_own_questions_are_asked_again_when_the_table_changes(script, tmp_path, 
 @pytest.mark.parametrize(
     ("arguments", "content", "message"),
     [
-        (["eval", "calendar"], "", "give your own with --questions"),
         (["eval", "--no-run"], "", "needs --results"),
         (["eval", "--plot", "plot.gif"], "", "ends in .svg"),
         (["eval", "--results", "FILE"], "my notes", "line 1: not a result"),

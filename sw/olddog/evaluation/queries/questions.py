@@ -16,8 +16,8 @@ from olddog_implants.schema.notation import name_key
 from olddog_implants.schema.terms import parse_terms
 from olddog_implants.support.encodings import read_text
 
-from ..prompting.few_shot import listed
-from ..prompting.styles import Query, terms_of
+from ...evidence.wording import listed
+from ...prompting.styles import Query, terms_of
 from . import game_templates
 
 # Repeated, so that a short run has the same mix as a long one.
@@ -69,6 +69,14 @@ def read_questions(path: Path, implant: Implant) -> list[Question]:
     return list(dict.fromkeys(questions))
 
 
+def suits_templates(implant: Implant) -> bool:
+    """Whether the implant is one of rooms and items."""
+    fields = implant.schema.inputs
+    shape = [(field.name, field.is_flags) for field in fields]
+    is_rich = all(field.vocabulary and len(field.vocabulary.codes) > 3 for field in fields)
+    return shape == [("room", False), ("items", True)] and is_rich
+
+
 def make_questions(implant: Implant, split: str, count: int) -> list[Question]:
     """Always the same ones, and a longer list starts with the shorter."""
     maker = _Maker(implant, split)
@@ -77,18 +85,10 @@ def make_questions(implant: Implant, split: str, count: int) -> list[Question]:
 
 class _Maker:
     def __init__(self, implant: Implant, split: str) -> None:
-        fields = implant.schema.inputs
-        shape = [(field.name, field.is_flags) for field in fields]
-        vocabularies = [
-            f.vocabulary for f in fields if f.vocabulary and len(f.vocabulary.codes) > 3
-        ]
-        if shape != [("room", False), ("items", True)] or len(vocabularies) != 2:
-            raise OlddogError(
-                f"the built-in questions are about rooms and items; for {implant.name}, "
-                "give your own with --questions"
-            )
+        if not suits_templates(implant):
+            raise OlddogError(f"{implant.name} is not about rooms and items")
         self._implant = implant
-        self._rooms, self._items = vocabularies
+        self._rooms, self._items = (f.vocabulary for f in implant.schema.inputs if f.vocabulary)
         self._rng = random.Random(f"{implant.name} {split}")
         self._half = slice(game_templates.SPLITS.index(split), None, 2)
         self._answers: Counter[int | None] = Counter()

@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
+from itertools import islice, product
 
 from olddog_implants.implant import Implant
+from olddog_implants.partial_queries import needed, some_query
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_terms
 
-from ..prompting.few_shot import listed
-from ..prompting.mentions import Mentions, codes_in
-from ..prompting.shortlist import shortlist
+from ...evidence.slots import Table
+from ...evidence.wording import listed
+from .hints import Choices
 
 _MOST_QUERIES = 20_000  # more than these make no table that fits a prompt
 _MOST_RETRIEVED = 4
+_MOST_TRIED = 64
 
 
 def whole_table(implant: Implant) -> list[str] | None:
@@ -40,34 +42,23 @@ def whole_table(implant: Implant) -> list[str] | None:
     return rows
 
 
-def retrieved(implant: Implant, mentions: Mentions, text: str) -> list[str]:
-    """The shortlist's own row, or failing that, rows made of the names and numbers in a text."""
-    fields, names = implant.schema.inputs, list(dict.fromkeys(mentions.meant(text)))
-    best = shortlist(mentions, text)
-    choices = product(
-        *(
-            _codes_among(field, best.get(field, []), text)[:1] or [0]
-            if best and field.vocabulary
-            else _codes_among(field, names, text)
-            for field in fields
-        )
-    )
-    addresses = (_address(fields, choice) for choice in choices)
-    covered = (address for address in addresses if implant.diagram.read(address).covered)
-    return [
-        _row(implant, spell_terms(fields, address), implant.lookup(address))
-        for address in islice(covered, _MOST_RETRIEVED)
-    ]
-
-
-def _codes_among(field: Field, names: list[str], text: str) -> list[int]:
-    if field.vocabulary is None:
-        return list(dict.fromkeys(codes_in(field, text)))
-    codes = [code for code in map(field.vocabulary.code, names) if code is not None]
-    if not field.is_flags:
-        return codes
-    subsets = (each for size in range(len(codes), -1, -1) for each in combinations(codes, size))
-    return [sum(subset) for subset in islice(subsets, _MOST_RETRIEVED)]
+def retrieved(table: Table, choices: Choices) -> list[str]:
+    """The rows that the candidates spell, likeliest first. None while a needed input has none."""
+    implant, codes = table.implant, {}
+    for slot in table.slots:
+        values = choices.get(slot, [])
+        known = [value.codes[0] for value in values if value.codes]
+        if slot.field.is_flags:
+            codes[slot.name] = [sum(set(known))] if len(known) == len(values) else []
+        elif values:
+            codes[slot.name] = known
+    rows, fields = [], [field for field in implant.schema.inputs if field.name in codes]
+    for choice in islice(product(*codes.values()), _MOST_TRIED):
+        given = dict(zip(codes, choice, strict=True))
+        if (query := some_query(implant, given)) and not needed(implant, given):
+            address = sum(query[field.name] << field.shift for field in implant.schema.inputs)
+            rows.append(_row(implant, spell_terms(fields, address), implant.lookup(address)))
+    return rows[:_MOST_RETRIEVED]
 
 
 def _cases(

@@ -1,0 +1,1 @@
+"""Questions of one turn with one right query: those about rooms and items, and `--questions`."""
