@@ -9,6 +9,7 @@ from ..prompting.prompt import RankingPrompt
 from ..prompting.styles import field_label
 
 _SHUNNED = (" can't", " cannot", " avoid", " don't", " do not", " must not", " should avoid")
+_LEAST_PRIOR = 0.005
 _HELD = (" have", " want", " need", " own", " like", " can ")
 
 
@@ -43,20 +44,33 @@ class Ranking:
         return self._shares(messages, written, list(map(style.escaped, options)), end)
 
     def meaning(self, table: Table, slot: Slot, phrase: str) -> tuple[str, float]:
+        names = [name for name in slot.names if not slot.default or name != slot.default.text]
+        if not names:
+            return "", 0
         # It follows the conversation, so that the model's cache of that stays whole.
-        names = [Message("assistant", "OK."), Message("user", f"{slot.label}: {', '.join(slot.names)}")]
-        messages = self._prompt.messages(table, [*self._conversation, *names])
-        shares = self._shares(messages, f"“{phrase}” means", slot.names, "")
-        return max(zip(slot.names, shares, strict=True), key=lambda pair: pair[1])
+        listing = [
+            Message("assistant", "OK."),
+            Message("user", f"{slot.label}: {', '.join(names)}"),
+        ]
+        messages = self._prompt.messages(table, [*self._conversation, *listing])
+        own, usual = (
+            self._shares(messages, f"“{text}” means", names, "") for text in (phrase, "other")
+        )
+        gains = [share / (prior + _LEAST_PRIOR) for share, prior in zip(own, usual, strict=True)]
+        return max(zip(names, gains, strict=True), key=lambda pair: pair[1])
 
-    def _shares(self, messages: Sequence[Message], written: str, options: Sequence[str], end: str) -> list[float]:
+    def _shares(
+        self, messages: Sequence[Message], written: str, options: Sequence[str], end: str
+    ) -> list[float]:
         """A word counts in either letter case, unless that spelling is another option's own."""
         owners = {
             spelling(text): at
             for spelling in (str.title, str.lower, str)
             for at, text in reversed(list(enumerate(options)))
         }
-        found = self._model.rank(messages, written.encode(errors="replace"), [f" {text}{end}" for text in owners])
+        found = self._model.rank(
+            messages, written.encode(errors="replace"), [f" {text}{end}" for text in owners]
+        )
         shares = [0.0] * len(options)
         for owner, share in zip(owners.values(), found, strict=True):
             shares[owner] += share

@@ -59,7 +59,9 @@ def _preferred(
         # In "from A to B", A is given up.
         ranks = {each: rank - _PREFERRED * (each.heading < -2) for each, rank in ranks.items()}
     top = max(ranks[each] for each in firm)
-    return [replace(e, weight=e.weight - min(max(top - ranks[e], 0), 1.5 * _PREFERRED)) for e in own]
+    return [
+        replace(e, weight=e.weight - min(max(top - ranks[e], 0), 1.5 * _PREFERRED)) for e in own
+    ]
 
 
 def _order(candidate: Candidate, chosen: Choice, table: Table) -> float:

@@ -1,21 +1,32 @@
-"""Whether a message asks for a lookup at all."""
+"""Whether a message asks for a lookup at all.
 
+The weights are those of a logistic regression on the tuning questions, rounded.
+"""
+
+import math
 import re
 
 from .reader import Reading
 
-_ASKS_A_VALUE = re.compile(
-    r"\b(?:how (?:much|many|long)|cost\w*|price\w*|quote|charge\w*|come to)\b"
-)
+_ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charge\w*|come to)\b")
 
 
-def features(reading: Reading) -> tuple:
+def lookup_odds(reading: Reading, given: int, belief: float | None, *, follows: bool) -> float:
+    """The logarithm of the odds, for `given` inputs and the model's `belief` in a lookup."""
+    if belief in (0, 1):  # the model has written a query, or it has not
+        return math.inf if belief else -math.inf
     utterance, table = reading.utterance, reading.table
-    asks = bool(table.asked_for.intersection(utterance.stems)) or bool(
-        _ASKS_A_VALUE.search(" ".join(utterance.keys))
-    )
-    return reading.given, len(table.slots), int(asks), reading.topic_words, reading.leftovers.words
+    is_complete = given >= len(table.slots)
+    if is_complete and given > 1:
+        return math.inf
+    names_the_answer = not table.asked_for.isdisjoint(utterance.stems)
+    asks = names_the_answer or bool(_ASKS_A_VALUE.search(" ".join(utterance.keys)))
+    signs = 1.4 * asks + 1.5 * is_complete + 1.2 * min(reading.topic_words, 2) + 1.2 * follows
+    left = min(reading.leftovers.words, 4)
+    if belief is None:
+        return -1.5 + 2.4 * given + signs - 0.3 * left
+    return -4.2 + 1.8 * min(max(_logit(belief), 0), 5) + 1.4 * given + signs - 0.5 * left
 
 
-def lookup_odds(reading: Reading, belief: float | None, *, follows: bool, has_state: bool) -> float:
-    return 5
+def _logit(probability: float) -> float:
+    return math.log(probability / max(1 - probability, 1e-9))

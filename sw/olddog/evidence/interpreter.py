@@ -8,7 +8,7 @@ from olddog_implants.implant import Implant
 
 from .cues.utterance import Utterance
 from .decision import Decision, asking, decide
-from .intent import features, lookup_odds
+from .intent import lookup_odds
 from .opinion import Opinion
 from .reader import Reading
 from .request import Evidence, Fill, Request
@@ -96,9 +96,11 @@ class Interpreter:
         requests = best.requests(opinion, readings[1:])
         news = [fill for each in requests for fill in each.fills.values() if fill.is_new]
         is_quoted = any(fill.evidence == Evidence.QUOTED for fill in news)
-        odds = lookup_odds(best, belief, follows=bool(earlier), has_state=state is not None)
+        given = max(best.given, sum(fill.evidence == Evidence.QUOTED for fill in news))
+        follows = bool(self._earlier(table, context, state))
+        odds = lookup_odds(best, given, belief, follows=follows)
         if TRACE is not None:
-            TRACE.append(("lookup", belief and round(belief, 3), round(odds, 1), features(best)))
+            TRACE.append(("lookup", belief and round(belief, 3), round(odds, 1)))
         is_reply = bool(news) and any(each.asked for each in earlier)
         if not is_reply and odds < (0 if is_quoted else 1):
             return Understanding(context)

@@ -31,8 +31,8 @@ _MOST_PHRASES, _MOST_NAMES = 24, 60
 
 # The model's probability of copying a phrase into an input. Each sign of `_signs` trebles it.
 _SUSPECT, _MEANT = 0.05, 0.4
-# Its probability that the phrase means a listed name.
-_AKIN, _WORTH_OFFERING = 0.005, 0.03
+# The factor by which the phrase raises its probability of a listed name.
+_AKIN, _WORTH_OFFERING = 0.4, 4
 TRACE = None
 
 
@@ -43,13 +43,20 @@ class Leftovers:
         self._utterance, self._table, self._taken = utterance, table, taken
         runs = groupby(range(len(utterance.words)), self._is_left)
         spans = (list(run) for is_left, run in runs if is_left)
+        # For each input, the part of a phrase that the model would copy into it.
+        self._cores: dict[tuple[Slot, range], range] = {}
         self.phrases = [range(span[0], span[-1] + 1) for span in spans]
 
     def _is_left(self, index: int) -> bool:
         word = self._utterance.words[index]
         is_own = self._utterance.stems[index] in self._table.topic or word.key in _ASKING_WORDS
         is_ordinal = re.fullmatch(r"\d+(?:st|nd|rd|th)", word.key)
-        is_word = (word.is_content and len(word.key) > 1) or is_ordinal
+        # "B&B" is a word, though none of its pieces is.
+        is_joined = (
+            word.key.isalpha()
+            and "&" in self._utterance.text[max(word.start - 1, 0) : word.end + 1]
+        )
+        is_word = (word.is_content and len(word.key) > 1) or is_ordinal or is_joined
         return bool(is_word) and index not in self._taken and not is_own
 
     @property
@@ -116,9 +123,13 @@ class Leftovers:
             shares = opinion.rank(self._table, slot, [*texts, *rest], others)
         if shares is None:
             return {place: 0.015 * 3 ** signs[place] for place in phrases}
-        copied = dict.fromkeys(phrases, 0.002)
-        for (place, _), share in zip(starts, shares, strict=False):
+        copied, leading = dict.fromkeys(phrases, 0.002), dict.fromkeys(phrases, 0.0)
+        for (place, index), share in zip(starts, shares, strict=False):
             copied[place] += share
+            if share > leading[place] and not (
+                index > place.start and utterance.is_proper(index - 1)
+            ):
+                leading[place], self._cores[slot, place] = share, range(index, place.stop)
         return {place: share * 3 ** signs[place] for place, share in copied.items()}
 
     def _signs(self, slot: Slot, place: range, is_asked: bool) -> int:
@@ -134,8 +145,7 @@ class Leftovers:
         if slot.direction and abs(way) >= 2:
             is_its_way = (way > 0) == (slot.direction == Direction.TO)
             signs += 2 * is_odd if is_its_way else -2 * bool(self._table.rivals[slot])
-        shapes = {_shape(name) for name in slot.names[:_MOST_NAMES]}
-        is_a_code = "0" in (shape := _shape(utterance.quote(place))) and shape in shapes
+        is_a_code = _is_a_code(slot, utterance.quote(place))
         is_kin = any(slot.index.has_word(utterance.keys[index]) for index in place)
         describes = (
             bool(utterance.after(place)) and utterance.stems[place.stop] in self._table.asked_for
@@ -156,15 +166,16 @@ class Leftovers:
         """A phrase that may be another word for a listed name is asked about, not refused."""
         if slot.kind not in (Kind.NAME, Kind.FLAGS):
             return Fill(Evidence.UNCLEAR)
-        said = self._utterance.quote(place)
+        said = self._utterance.quote(core := self._cores.get((slot, place), place))
         is_few = len(slot.names) <= _MOST_NAMES
         name, kinship = opinion.meaning(self._table, slot, said) if opinion and is_few else ("", 0)
         if TRACE is not None:
             TRACE.append(("means", said, name, round(kinship, 3)))
-        if kinship > _WORTH_OFFERING:
+        is_a_name = any(map(self._utterance.is_proper, core)) or _is_a_code(slot, said)
+        if kinship > _WORTH_OFFERING * (1 + is_a_name):
             return Fill(Evidence.INFERRED, (of_name(slot.field, name),), said)
         value = of_name(slot.field, said)
-        if is_meant and kinship < _AKIN and not value.codes:
+        if is_meant and (is_a_name or kinship < _AKIN) and not value.codes:
             return Fill(Evidence.UNLISTED, (value,), said)
         return Fill(Evidence.UNCLEAR, (), said)
 
@@ -199,6 +210,11 @@ class Leftovers:
             or utterance.stems[place.stop] in name.slot.header
         )
         return is_proper or (ends and len(place) < 3)
+
+
+def _is_a_code(slot: Slot, said: str) -> bool:
+    """Like one of the names, but for its digits."""
+    return "0" in _shape(said) and _shape(said) in map(_shape, slot.names[:_MOST_NAMES])
 
 
 def _shape(name: str) -> str:

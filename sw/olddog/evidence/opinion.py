@@ -21,4 +21,5 @@ class Opinion(Protocol):
         """Whether the flags of an input are things to do without. None if it cannot tell."""
 
     def meaning(self, table: Table, slot: Slot, phrase: str) -> tuple[str, float]:
-        """The name that an unlisted phrase most probably means, and that probability."""
+        """The name that an unlisted phrase most probably means, and by what factor the phrase
+        raises that name's probability."""

@@ -22,10 +22,18 @@ def name_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterator[
         value = of_name(slot.field, utterance.quote(place))
         if each.form == "demonym" and not value.codes:
             yield Candidate(slot, place, (value,), LIKELY, Grade.UNLISTED)
-    for at, word in enumerate(utterance.words) if len(slot.names) <= _FEW_NAMES and not slot.countries else ():
-        names = slot.index.abbreviated(word.key) if word.is_content and utterance.stems[at] not in table.topic else []
+    for at, word in (
+        enumerate(utterance.words) if len(slot.names) <= _FEW_NAMES and not slot.countries else ()
+    ):
+        names = (
+            slot.index.abbreviated(word.key)
+            if word.is_content and utterance.stems[at] not in table.topic
+            else []
+        )
         if len(names) == 1:
-            yield Candidate(slot, range(at, at + 1), (of_name(slot.field, names[0]),), 2.2, is_loose=True)
+            yield Candidate(
+                slot, range(at, at + 1), (of_name(slot.field, names[0]),), 2.2, is_loose=True
+            )
     for mention in slot.index.find(utterance.words, table.topic):
         candidate = _of_mention(utterance, slot, table, mention)
         if candidate is None:

@@ -155,12 +155,17 @@ def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> I
 
 def outside_dates(text: str, amounts: list[Amount], today: datetime.date) -> list[Amount]:
     """The 14 of "14 June" counts nothing, though a year in a date is still a year."""
-    days = [each for each in find_dates(text, today=today) if re.search(r"[^\W\d]", text[each.start : each.end])]
+    days = [
+        each
+        for each in find_dates(text, today=today)
+        if re.search(r"[^\W\d]", text[each.start : each.end])
+    ]
     return [
         each
         for each in amounts
         if each.has_unit
-        or each.end - each.start > 3 and not each.is_ordinal
+        or each.end - each.start > 3
+        and not each.is_ordinal
         or not any(day.start <= each.start < day.end for day in days)
     ]
 

@@ -13,7 +13,13 @@ from ..slots import Kind, Slot, Table
 from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
 from .longer_names import is_part_of_more
 from .names import name_candidates
-from .quantities import date_candidates, number_candidates, outside_dates, numbered_candidates, year_candidates
+from .quantities import (
+    date_candidates,
+    number_candidates,
+    outside_dates,
+    numbered_candidates,
+    year_candidates,
+)
 from .switches import switch_candidates
 
 _ASKED_FOR = 4.0

@@ -84,8 +84,14 @@ class NameIndex:
         skeleton = re.compile(".*".join(key))
         return [
             name
-            for name, keys in dict.fromkeys(each for some in self._by_word.values() for each in some)
-            if key in ("".join(k[0] for k in keys if k), "".join(k[0] for k in keys if k and k not in FUNCTION_WORDS))
+            for name, keys in dict.fromkeys(
+                each for some in self._by_word.values() for each in some
+            )
+            if key
+            in (
+                "".join(k[0] for k in keys if k),
+                "".join(k[0] for k in keys if k and k not in FUNCTION_WORDS),
+            )
             or (len(keys) == 1 and len(key) > 3 and keys[0].startswith(key))
             or (len(keys) == 1 and not _VOWELS.search(key) and skeleton.match(keys[0]))
         ]
