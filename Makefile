@@ -12,7 +12,8 @@ PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
 demo: $(VENV)/.demo
 	$(BIN)/olddog doctor --install
-	$(BIN)/olddog demo
+	$(BIN)/olddog demo shipping
+	$(BIN)/olddog demo zebes
 
 test: setup
 	$(PYTEST) -m "not slow"

@@ -16,17 +16,17 @@ from ..support.files import read_file
 if TYPE_CHECKING:
     from ..compiler.source import Source
 
-NAMES = ("tutorial", "zebes", "unicode", "calendar")
+NAMES = ("shipping", "tutorial", "zebes", "unicode", "calendar")
 
 _HERE = Path(__file__).parent
 _log = logging.getLogger("olddog.compile")
 
 
 def open_source(name: str) -> "Source":
-    if name == "tutorial":
+    if name in ("shipping", "tutorial"):
         from ..sources.tables import open_manifest
 
-        return open_manifest(_HERE / "tutorial.toml")
+        return open_manifest(_HERE / f"{name}.toml")
     source: Source = import_module(f"{__name__}.{name}").open_source()
     return source
 

@@ -6,6 +6,7 @@ from ..llm import DEFAULT_MODEL, as_model
 from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
 from .conversation import Conversation
+from .reply import Spans
 from .setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, Trust, Wording, check_socket
 
 
@@ -13,7 +14,7 @@ class Chat(Conversation):
     """Talks to `llm`, a Hugging Face name or a folder.
 
     `style` is the form that it is taught to ask in: "named", "dotted" or "microcode".
-    `trust` is "evidence" or "model", and `wording` "template" or "model" (docs/guides/questions.md).
+    `trust` is "evidence" or "model", and `wording` is "template" or "model".
     """
 
     def __init__(
@@ -29,4 +30,10 @@ class Chat(Conversation):
     ) -> None:
         options = ChatOptions(max_tokens, grammar, style, trust, wording)
         check_socket(socket, style)  # before a model is downloaded
-        super().__init__(socket, as_model(llm), ChatSetup(options).briefing(socket), options)
+        self._setup = ChatSetup(options)
+        super().__init__(socket, as_model(llm), self._setup.briefing(socket), options)
+
+    def stream(self, text: str) -> Spans:
+        """The reply as it is written. One that is abandoned stays out of the conversation."""
+        self._briefing = self._setup.briefing(self.socket)  # the implants may have been replaced
+        return super().stream(text)

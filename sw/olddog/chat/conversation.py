@@ -2,8 +2,8 @@
 
 import datetime
 import logging
+import re
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import partial
 
 from olddog_sim.reference.trigger import Trigger
@@ -16,10 +16,12 @@ from ..runtime.driver import Driver, GrammarSwitch
 from ..runtime.explainer import Explainer
 from ..runtime.playback import answers_in
 from ..runtime.socket import Socket
-from .checked import CheckedReply, selected
-from .draft import Draft
+from .checked.contexts import as_replied
+from .checked.draft import Draft
+from .checked.gate import gated
+from .checked.lookups import selected
+from .checked.reply import CheckedReply
 from .explain import Answer, as_understood, explain
-from .gate import gated
 from .ranking import Ranking
 from .reply import Reply, Spans
 from .setup import Briefing, ChatOptions
@@ -30,6 +32,8 @@ _log = logging.getLogger("olddog.chat")
 
 _LEAST_ROOM = 16  # tokens, for a reply to be worth starting
 _MOST_REREAD = 6  # turns
+_MOST_CHECKED = 4000  # characters in a message
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Conversation:
@@ -71,6 +75,10 @@ class Conversation:
         return self._socket
 
     @property
+    def checks_evidence(self) -> bool:
+        return self._checks
+
+    @property
     def last_turn(self) -> Turn | None:
         """The reply that `stream` last finished."""
         return self._last_turn
@@ -94,7 +102,7 @@ class Conversation:
         """The reply as it is written. One that is abandoned stays out of the conversation."""
         if self._replying is not None:
             self._replying.close()
-        self._replying = self._reply_to(text)
+        self._replying = self._reply_to(_SURROGATE.sub("\ufffd", text))
         return self._replying
 
     def _reply_to(self, text: str) -> Spans:
@@ -133,6 +141,8 @@ class Conversation:
         understand = partial(
             briefing.interpreter.understand, text, context, state, today=self._today
         )
+        if not text.strip():
+            return Understanding(context), CheckedReply(reply, options)
         if self._model is None:
             return understand(None), CheckedReply(reply, options)
         if self._ranks:
@@ -147,15 +157,16 @@ class Conversation:
             return understand(opinion), CheckedReply(
                 reply, options, model=self._model, messages=messages
             )
-        table = briefing.interpreter.readings(context.waiting or text, context, state, self._today)[
-            0
-        ].table
+        readings = briefing.interpreter.readings(
+            context.waiting or text, context, state, self._today
+        )
+        table = readings[0].table
         prompt = briefing.prompt(table)
         driver = self._driver(
             prompt, text, prompt.question(text, self._said, state=state is not None)
         )
-        with selected(reply, table), closing(reply.follow(driver)) as events:
-            draft = Draft(events)
+        with selected(reply, table):
+            draft = Draft(reply, driver)
         return gated(understand(draft), draft), CheckedReply(reply, options, draft=draft)
 
     def _reread(self) -> Context:
@@ -169,15 +180,19 @@ class Conversation:
                 context, first = known, turn
                 break
         for turn in range(first, count):
+            if len(self._texts[turn]) > _MOST_CHECKED:
+                context = Context()
+                continue
             conversation = self._history[: 2 * turn + 1]
             opinion = (
                 Ranking(self._model, briefing.ranking, conversation)
                 if self._ranks and self._model
                 else None
             )
-            context = briefing.interpreter.understand(
+            understood = briefing.interpreter.understand(
                 self._texts[turn], context, self._socket.state, opinion, self._today
-            ).context
+            )
+            context = as_replied(understood, self._history[2 * turn + 1].content)
         return context
 
     def _driver(self, prompt: Prompt, text: str, question: Message) -> Driver:
@@ -209,6 +224,11 @@ class Conversation:
     def _admit(self, text: str) -> Message:
         """The user's message, once there is room for it and for a reply."""
         model, briefing = self._model, self._briefing
+        if self._checks and len(text) > _MOST_CHECKED:
+            raise ContextFull(
+                f"the message is too long to check: it has {len(text):,} characters, "
+                f"and the limit is {_MOST_CHECKED:,}"
+            )
         if model is None:
             return Message("user", text)
 

@@ -15,8 +15,6 @@ from .explain import Answer
 from .turn import Turn, overall
 
 Spans = Generator[Span, None, None]
-# What the model wrote up to a trigger, and what was forced. The last stretch has no trigger.
-Stretch = tuple[list[Span], Trigger | None]
 
 
 class Reply:
@@ -52,22 +50,23 @@ class Reply:
 
     def show(self, spans: Iterable[Span]) -> Spans:
         for span in spans:
-            self.spans.append(span)
-            yield span
+            if span.text:
+                self.spans.append(span)
+                yield span
 
-    def show_answer(self, trigger: Trigger) -> Spans:
-        now = self.socket.clocks
-        spent = None if now is None or self._clocks is None else now - self._clocks
+    def show_answer(self, trigger: Trigger, clocks: int | None = None) -> Spans:
+        """`clocks` is the device's count at the trigger, if that was a while ago."""
+        now = self.socket.clocks if clocks is None else clocks
+        spent = None if now is None or self._clocks is None else max(now - self._clocks, 0)
         self._answers.append(replace(self._explain(trigger), clocks=spent))
         self.triggers.append(trigger)
-        self._clocks = now
+        self._clocks = now if spent else self._clocks
         return self.show([Span(trigger.forced, forced=True)])
 
     def say(self, sentence: str, *, new_line: bool = False) -> Spans:
         """The host's own words."""
-        gap = (
-            "" if not self.spans or self.spans[-1].text[-1].isspace() else "\n" if new_line else " "
-        )
+        is_apart = not self.spans or self.spans[-1].text[-1].isspace()
+        gap = "" if is_apart else "\n" if new_line else " "
         return self.show([Span(gap + sentence, source="host")] if sentence else [])
 
     def note(self, note: str) -> None:

@@ -13,7 +13,7 @@ from ..llm.interface import Model
 from ..prompting.prompt import Prompt, RankingPrompt
 from ..prompting.styles import Style, open_style
 from ..runtime.socket import Socket
-from .contexts import Contexts
+from .checked.contexts import Contexts
 
 DEFAULT_MAX_TOKENS = 256
 TRUSTS = ("evidence", "model")
@@ -25,7 +25,7 @@ Wording = Literal["template", "model"]
 
 @dataclass(frozen=True)
 class ChatOptions:
-    """With no `wording`, the host words a checked reply, and the model's words pass in any other."""
+    """With no `wording`, the host words a checked reply, and the model any other."""
 
     max_tokens: int = DEFAULT_MAX_TOKENS
     grammar: bool = True
@@ -78,7 +78,7 @@ class Briefing:
 
 
 class ChatSetup:
-    """A briefing is kept while only the state's value changes, and so is the model's cache of it."""
+    """While only the state's value changes, a briefing is kept, and so stays in the KV cache."""
 
     def __init__(
         self, options: ChatOptions, extend: Callable[[Prompt], Prompt] = lambda prompt: prompt

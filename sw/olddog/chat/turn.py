@@ -14,7 +14,7 @@ _PRECEDENCE: tuple[Outcome, ...] = ("asked", "listed", "answered", "declined", "
 
 @dataclass(frozen=True)
 class Turn:
-    """One reply. `cut_short` names the limit that ended it, and `asked` the inputs that it wants."""
+    """One reply. `cut_short` names the limit that ended it, and `asked` the inputs it wants."""
 
     spans: tuple[Span, ...]
     answers: tuple[Answer, ...]

@@ -12,11 +12,12 @@ _DEVICE_KINDS = {
 }
 
 
-def print_setting(llm: str, socket: Socket, state: int) -> None:
+def print_setting(llm: str, socket: Socket, state: int | None = None) -> None:
     implant = socket.implants[0]
     kind = _DEVICE_KINDS.get(socket.device, "the processor, over a serial port")
     print(f"model:   {inert(llm)}")
     print(f"device:  {socket.device} ({kind})")
     print(f"implant: {implant.name}, {implant.facts:,} facts in {implant.diagram.nodes:,} nodes")
-    print(f"state:   live word 0 is {dotted(state)}, which the model is not told")
+    if state is not None:
+        print(f"state:   live word 0 is {dotted(state)}, which the model is not told")
     print(LEGEND)

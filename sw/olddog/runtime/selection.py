@@ -18,9 +18,11 @@ def selecting(device: Device, settings: Settings, implant: Implant) -> Iterator[
     saved = device.save()
     try:
         device.configure(replace(settings, microcode=True, ascii=False))
-        device.submit(f'select "{escape(implant.name)}"\n'.encode())
-        forced = device.collect().forced
-        device.configure(settings)
+        try:
+            device.submit(f'select "{escape(implant.name)}"\n'.encode())
+            forced = device.collect().forced
+        finally:
+            device.configure(settings)
         if not forced or fault_in(forced.decode()):
             raise OlddogError(f"the socket cannot select {implant.name!r}")
         yield

@@ -35,21 +35,45 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
 
 def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     """Drops forced answers and the relations or programs that asked. An imitation stays."""
+    after_answer, at_blank = False, True
+    for span in _without_host_queries(_without_model_queries(spans, socket)):
+        text = span.text.lstrip() if after_answer and at_blank else span.text
+        after_answer = span.forced or (after_answer and not text)
+        if text and not span.forced:
+            at_blank = text[-1].isspace()
+            yield Span(text, source=span.source)
+
+
+def _without_model_queries(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     explainer, held, passed = Explainer(socket), b"", 0
-    after_answer, at_blank, last = False, True, Span("")
     for span in chain(spans, [None]):
-        if span is None:
-            ready, held = held, b""
-        elif span.forced:
-            ready = held[: max(explainer.explain(span.text).start - passed, 0)]
-            held, passed = b"", passed + len(held)
-        else:
-            explainer.follow((last := span).text)
+        if span and span.source == "model":
+            explainer.follow(span.text)
             held += span.text.encode(errors="replace")
             cut = max(explainer.settled() - passed, 0)
             ready, held, passed = held[:cut], held[cut:], passed + cut
-        text = ready.decode().lstrip() if after_answer and at_blank else ready.decode()
-        after_answer = bool(span and span.forced) or (after_answer and not text)
-        if text:
-            at_blank = text[-1].isspace()
-            yield Span(text, source=last.source)
+        elif span and span.forced and passed + len(held):
+            ready = held[: max(explainer.explain(span.text).start - passed, 0)]
+            held, passed = b"", passed + len(held)
+        else:
+            ready, held, passed = held, b"", 0
+            if span:
+                explainer.start_reply()
+        if ready:
+            yield Span(ready.decode())
+        if span and span.source != "model":
+            yield span
+
+
+def _without_host_queries(spans: Iterable[Span]) -> Iterator[Span]:
+    """The host's part of a query starts a line. Its sentences never reach the socket."""
+    held = ""
+    for span in chain(spans, [None]):
+        if span and span.source == "host":
+            held += span.text
+            continue
+        if ready := held[: held.rfind("\n") + 1] if span and span.forced else held:
+            yield Span(ready, source="host")
+        held = ""
+        if span:
+            yield span

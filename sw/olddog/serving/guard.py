@@ -19,6 +19,7 @@ PAGE_FILES = (
     "workbench.js",
     "path.js",
     "dom.js",
+    "outcome.js",
     "tasks.js",
 )
 

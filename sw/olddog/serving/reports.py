@@ -23,6 +23,7 @@ def status(service: Service) -> dict[str, Any]:
         "model": service.model and service.model.name,
         "device": socket.device,
         "hide_socket": service.hide_socket,
+        "trust": "evidence" if service.checks_evidence else "model",
         "tasks": service.has_tasks,
         "implants": list(map(_implant, socket.implants, socket.bases)),
         "live": live(service),

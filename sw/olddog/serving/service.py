@@ -98,6 +98,10 @@ class Service:
         socket.conversation().close()  # from here on the device is behind its lock
         self._check_prompt()
 
+    @property
+    def checks_evidence(self) -> bool:
+        return self.model is not None and self.options.checks_evidence(self.model)
+
     def reply(
         self, question: Question, emit: Callable[[Span], None], gone: threading.Event
     ) -> Turn:

@@ -1,16 +1,17 @@
 """Shows a chat so that nothing a model writes can pass for the socket's answer.
 
-Forced text stands between ► and ◄, and olddog's own remarks follow a ►. Any other text that is
-shown has those marks, their look-alikes and all terminal controls written out as escapes. Colour
-only repeats what the marks say.
+Forced text stands between ► and ◄, and a line that starts with ► is olddog's own. Any other text
+that is shown has those marks, their look-alikes and all terminal controls written out as escapes.
+Colour only repeats what the marks say.
 """
 
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from itertools import pairwise
 from typing import Protocol
 
 from olddog.chat.explain import Answer
@@ -18,11 +19,22 @@ from olddog.chat.turn import Turn
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span, without_socket_text
 
-LEGEND = "Text between ► and ◄ was forced by the socket. The rest is the model's own."
+LEGEND = (
+    "Text between ► and ◄ was forced by the socket, and a line that starts with ► is olddog's.\n"
+    "The rest is the model's own."
+)
 
-_FORCED_COLOUR, _REMARK_COLOUR = "1;32", "2"
+_FORCED_COLOUR, _FAINT = "1;32", "2"
 _LOOK_ALIKE = re.compile(r"POINTING.*(TRIANGLE|POINTER)|ARROWHEAD$|TRIANGULAR BULLET|TRIANGLE$")
+_LINE_START = re.compile(r"(?<=\n)(?=.)")
+_ARROW = re.compile(" (→|->)")
 _REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+_OUTCOMES = {
+    "answered": "answered from the table",
+    "asked": "asked back",
+    "listed": "listed from the table",
+    "declined": "declined",
+}
 _LIMITS = {
     "tokens": "the reply was cut short at its limit of tokens (--max-tokens)",
     "context": "the reply was cut short because the model's context is full",
@@ -36,31 +48,78 @@ class Speaker(Protocol):
     def socket(self) -> Socket: ...
 
     @property
+    def checks_evidence(self) -> bool: ...
+
+    @property
     def last_turn(self) -> Turn | None: ...
 
     def stream(self, text: str) -> Generator[Span, None, None]: ...
 
 
 def show_reply(chat: Speaker, text: str, *, hide_socket: bool = False) -> Turn:
-    """Streams one reply, and then says what the socket was asked."""
-    last = "\n"
-    try:
-        with closing(chat.stream(text)) as spans:
-            for span in without_socket_text(spans, chat.socket) if hide_socket else spans:
-                print(marked(span), end="", flush=True)
-                last = span.text[-1]
-    finally:
-        print(end="" if last == "\n" else "\n", flush=True)
+    """Streams one reply, and then says what came of it.
+
+    A checked reply has its sentences first, and the lookups beneath them.
+    """
+    with closing(chat.stream(text)) as spans:
+        is_prose = hide_socket or chat.checks_evidence
+        show_spans(without_socket_text(spans, chat.socket) if is_prose else spans, bare=hide_socket)
     turn = chat.last_turn
     assert turn is not None
-    for answer in turn.answers:
-        if not hide_socket or answer.notes or answer.is_fault:
-            remark(_account(answer), warning=hide_socket)
-    if not turn.answers:
-        remark("nothing was forced: this reply is the model's own", warning=hide_socket)
+    if not chat.checks_evidence:
+        for answer in turn.answers:
+            if not hide_socket or answer.notes or answer.is_fault:
+                remark(_account(answer), warning=hide_socket)
+    elif not hide_socket and turn.outcome != "none":
+        for line in _lookups(turn.spans):
+            print(line)
+        remark(_outcome(turn))
+    if turn.outcome == "none" and all(answer.is_fault for answer in turn.answers):
+        reason = "the socket gave no value" if turn.answers else "nothing was forced"
+        remark(f"not from the table: {reason}", warning=hide_socket)
     if turn.cut_short:
         remark(_LIMITS[turn.cut_short], warning=True)
     return turn
+
+
+def show_spans(spans: Iterable[Span], *, bare: bool = False) -> None:
+    """The host's words get lines of their own, unless the text is to be `bare` of marks."""
+    at_start, was_host = True, False
+    try:
+        for span in spans:
+            text, is_host = marked(span), span.source == "host" and not bare
+            if is_host != was_host:
+                text = ("" if at_start else "\n") + text.lstrip()
+            if is_host:
+                text = _LINE_START.sub("► ", "\n" * at_start + text)[at_start:]
+            print(text, end="", flush=True)
+            at_start, was_host = text[-1] == "\n" if text else at_start, is_host
+    finally:
+        print(end="" if at_start else "\n", flush=True)
+
+
+def _lookups(spans: Iterable[Span]) -> Iterator[str]:
+    """Of a checked reply, in which each lookup starts a line."""
+    line: list[Span] = []
+    for span, following in pairwise([*spans, None]):
+        assert span is not None
+        if span.forced:
+            line.append(span)
+            if following is None or not _ARROW.fullmatch(following.text):
+                texts = (marked(s) if s.forced else _painted(marked(s), _FAINT) for s in line)
+                by_host = line[-2].source == "host"
+                yield f"  {_painted('► ', _FAINT) * by_host}{''.join(texts)}"
+        else:
+            _, starts_line, rest = span.text.rpartition("\n")
+            line = [*([] if starts_line else line), Span(rest, source=span.source)]
+
+
+def _outcome(turn: Turn) -> str:
+    words = _OUTCOMES[turn.outcome]
+    if turn.outcome == "asked" and turn.asked:
+        words += f" for {', '.join(turn.asked)}"
+    clocks = sum(answer.clocks or 0 for answer in turn.answers)
+    return f"{words} ({clocks:,} clocks)" if clocks else words
 
 
 def inert(text: str) -> str:
@@ -70,7 +129,7 @@ def inert(text: str) -> str:
 
 def _is_unsafe(char: str) -> bool:
     return char not in "\n\t" and (
-        unicodedata.category(char) in ("Cc", "Zl", "Zp")
+        unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
         or unicodedata.bidirectional(char) in _REORDERING
         or _LOOK_ALIKE.search(unicodedata.name(char, "")) is not None
     )
@@ -97,7 +156,7 @@ def remark(text: str, *, warning: bool = False) -> None:
     if warning:
         print(line, file=sys.stderr, flush=True)
     else:
-        print(_painted(line, _REMARK_COLOUR), flush=True)
+        print(_painted(line, _FAINT), flush=True)
 
 
 def _painted(text: str, colour: str) -> str:

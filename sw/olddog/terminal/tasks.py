@@ -10,7 +10,7 @@ from olddog.agent.tasks.task_chat import TaskChat
 from olddog.runtime.spans import without_socket_text
 from olddog_implants.errors import OlddogError
 
-from .chat import inert, marked, remark, show_reply
+from .chat import inert, remark, show_reply, show_spans
 
 
 class TaskView:
@@ -67,7 +67,7 @@ class TaskView:
         else:
             remark(entry.said[1:-1])
         hidden = without_socket_text(entry.spans, self._chat.socket)
-        print("".join(map(marked, hidden if self._hide_socket else entry.spans)), flush=True)
+        show_spans(hidden if self._hide_socket else entry.spans, bare=self._hide_socket)
 
 
 def _listed(task: Task) -> str:

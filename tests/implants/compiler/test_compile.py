@@ -78,7 +78,7 @@ def test_a_folder_does_not_hide_a_bundled_name(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "options", "cause"),
     [
-        ("zebez", {}, r"neither a file nor a bundled implant \(tutorial, zebes"),
+        ("zebez", {}, r"neither a file nor a bundled implant \(shipping, tutorial, zebes"),
         ("./zebes", {}, "neither a file nor"),
         ("gone.csv", {}, r"cannot read gone\.csv"),
         ("gone.toml", {}, r"cannot read gone\.toml"),

@@ -10,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from olddog import Implant, Socket
 from olddog_implants.schema.fields import Field, Vocabulary
+from tests.support.models.scripted_ranker import ScriptedRanker
+from tests.support.questions import BY_OUTCOME, PRICE, SENTENCE
 from tests.support.serving import Parrot, serving
 from tests.support.sockets import echo, odd, tutorial
 
@@ -65,6 +67,26 @@ def test_the_chat_marks_forced_text_and_no_imitation(visit):
     expect(page.locator(".text").last).to_have_text("No.")
     expect(say(page, "Hello")).to_contain_text("nothing was forced")
     assert parrot.messages[-2].content == "⟦room: France⟧ → ⟦!name⟧ No."
+
+
+def test_the_chat_shows_each_outcome(visit):
+    page = visit(tutorial(), "shipping", model=ScriptedRanker('<span class="host">Hi.</span>'))
+
+    def ask(outcome, remark):
+        page.get_by_role("button", name="New chat").click()
+        reply = say(page, BY_OUTCOME[outcome])
+        expect(reply.locator(".outcome")).to_contain_text(remark)
+        return reply
+
+    reply = ask("answered", "answered from the table")
+    expect(reply.locator(".text .host")).to_contain_text([SENTENCE])
+    expect(reply.locator(".lookup mark")).to_have_text([f"⟦price: {PRICE}⟧"])
+    reply.get_by_text("show the path").click()
+    expect(page.locator(".path .end")).to_have_text(f"price: {PRICE}")
+    expect(ask("asked", "asked back for weight")).not_to_contain_text("forced")
+    expect(ask("listed", "listed").locator(".lookup")).to_have_count(3)
+    expect(ask("declined", "declined").locator("mark.fault")).to_have_count(1)
+    expect(ask("none", "not from the table").locator(".host")).to_have_count(0)
 
 
 def test_a_stopped_reply_stays_out_of_the_conversation(visit):

@@ -37,7 +37,7 @@ def directive_grammar(burner: BackBurner, written: bytes) -> str | None:
 def directives_in(spans: Sequence[Span]) -> Iterator[tuple[str, str, bool]]:
     """Each verb, its text and whether it is closed. An implant's names give no orders."""
     for span in spans:
-        for verb, body, closing in () if span.forced else _DIRECTIVE.findall(span.text):
+        for verb, body, closing in _DIRECTIVE.findall(span.text) if span.source == "model" else ():
             yield verb, body, bool(closing)
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from olddog.runtime.spans import Span
@@ -33,7 +33,7 @@ class History:
         self._store, self._conversation = store, conversation
 
     def add(self, kind: Kind, said: str, spans: Sequence[Span], task: int | None = None) -> None:
-        reply = json.dumps([astuple(span) for span in spans])
+        reply = json.dumps([_stored(span) for span in spans])
         insert = "INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?)"
         self._store.run(insert, self._conversation, kind, said, reply, task)
 
@@ -55,3 +55,8 @@ class History:
         """For the model. Old turns go in bulk, since each cut costs the KV cache."""
         turns = [(each.said, each.text) for each in self.entries() if each.kind != "notice"]
         return turns[max(len(turns) // _WINDOW - 1, 0) * _WINDOW :]
+
+
+def _stored(span: Span) -> list[str | bool]:
+    """`forced` tells the other two sources apart, as it always has in schema 1."""
+    return [span.text, span.forced, "host"] if span.source == "host" else [span.text, span.forced]

@@ -24,8 +24,18 @@ COMMANDS = (
 )
 
 
+def check_trust(trust: Trust | None) -> None:
+    if trust == "evidence":
+        raise OlddogError(
+            "a chat with tasks cannot have trust 'evidence': "
+            "a task's queries are the model's own, with no message to check them against"
+        )
+
+
 class TaskChat:
     """Like a `Chat`, and the model can also set tasks aside. `resume` has it do the due ones."""
+
+    checks_evidence = False
 
     def __init__(
         self,
@@ -38,8 +48,8 @@ class TaskChat:
         trust: Trust | None = None,
         wording: Wording | None = None,
     ) -> None:
+        check_trust(trust)
         self.burner = burner
-        # A task's result is for a query that no user wrote, so evidence is not the default here.
         self._options = ChatOptions(max_tokens, grammar, style, trust or "model", wording)
         self._model = as_model(llm)
         self._setup = ChatSetup(self._options, with_directives)

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if not options.implant:
-        raise OlddogError("chat needs an implant: add -i tutorial, -i zebes or -i YOUR.implant")
+        raise OlddogError("chat needs an implant: add -i shipping, -i zebes or -i YOUR.implant")
     if options.prompt is not None and not options.prompt.strip():
         raise OlddogError("the prompt is empty")
     with ExitStack() as stack:
@@ -65,9 +65,10 @@ def _with_tasks(
 ) -> Callable[[str], None]:
     from olddog.agent.store import Store
     from olddog.agent.tasks.scheduler import BackBurner
-    from olddog.agent.tasks.task_chat import COMMANDS, TaskChat
+    from olddog.agent.tasks.task_chat import COMMANDS, TaskChat, check_trust
     from olddog.terminal.tasks import TaskView
 
+    check_trust(options.trust)
     store, llm = stack.enter_context(Store(options.tasks)), open_llm(options)
     burner = stack.enter_context(BackBurner(socket, store))
     chat = TaskChat(burner, llm, **vars(chat_options(options)))

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from olddog.agent.tasks.task_chat import check_trust
 from olddog.chat.setup import DEFAULT_MAX_TOKENS
-from olddog.demos import dog, game, playthrough
+from olddog.demos import dog, game, playthrough, shipping
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.terms import parse_terms
@@ -17,8 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "name",
         nargs="?",
         default="zebes",
-        choices=["zebes", "tutorial", "dog", "playthrough"],
-        help="a game to ask about (default: zebes), a deferred task, or an agent that plays zebes",
+        choices=["shipping", "zebes", "tutorial", "dog", "playthrough"],
+        help="a customer's questions, a game to ask about (default: zebes), a deferred task, "
+        "or an agent that plays zebes",
     )
     parser.add_argument(
         "--device",
@@ -39,6 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     _check(options)
+    if options.name == "shipping":
+        return shipping.run(open_llm(options), options.device, chat_options(options))
     if options.name == "dog":
         return dog.run(open_llm(options), options.device, chat_options(options))
     implant = Implant.load("tutorial" if options.name == "tutorial" else "zebes")
@@ -55,9 +59,13 @@ def _check(options: argparse.Namespace) -> None:
     name = options.name
     if (options.steps or options.store) and name != "playthrough":
         raise OlddogError("--steps and --store are for `olddog demo playthrough`")
-    if name in ("dog", "playthrough") and options.style != "named":
+    if name in ("shipping", "dog", "playthrough") and options.style != "named":
         raise OlddogError(f"demo {name} has only the named style")
-    if name == "dog" and options.state:
-        raise OlddogError("demo dog takes no --state")
+    if name in ("shipping", "dog") and options.state:
+        raise OlddogError(f"demo {name} takes no --state")
+    if name == "dog":
+        check_trust(options.trust)
+    if name == "playthrough" and (options.trust or options.wording):
+        raise OlddogError("demo playthrough takes neither --trust nor --wording")
     if name == "playthrough" and (options.no_grammar or options.max_tokens != DEFAULT_MAX_TOKENS):
         raise OlddogError("demo playthrough takes neither --no-grammar nor --max-tokens")

@@ -50,17 +50,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if not options.implant:
-        raise OlddogError("serve needs an implant: add -i tutorial, -i zebes or -i YOUR.implant")
+        raise OlddogError("serve needs an implant: add -i shipping, -i zebes or -i YOUR.implant")
     if options.tasks and options.no_llm:
         raise OlddogError("--tasks needs a model: leave out --no-llm")
     require("olddog serve", "serve", ("openai", "pydantic", "rapidfuzz", "starlette", "uvicorn"))
     from olddog.agent.store import Store
+    from olddog.agent.tasks.task_chat import check_trust
     from olddog.serving.app import make_app
     from olddog.serving.guard import KEY_VARIABLE
     from olddog.serving.listening import http_server, listen, url_of
     from olddog.serving.service import Service
     from olddog.serving.tasks import TaskService
 
+    if options.tasks:
+        check_trust(options.trust)
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
     with (
         listen(options.host, options.port, key) as listener,

@@ -1,14 +1,14 @@
-import { byId, call, count, element, spanNodes } from "./dom.js";
+import { byId, call, element, spanNodes } from "./dom.js";
+import { outcomeNodes } from "./outcome.js";
 import { command, hasTasks } from "./tasks.js";
-import { trace } from "./workbench.js";
-
-const LIMITS = { tokens: "cut short at its limit of tokens", context: "cut short: the context is full" };
 
 let history = [];
 let replying = null;
 let isShown = false;
+let isChecked = false;
 
-export function showChat({ model, hide_socket }) {
+export function showChat({ model, hide_socket, trust, tasks }) {
+  isChecked = trust === "evidence" && !tasks;
   if (!isShown) byId("hide").checked = hide_socket;
   isShown = true;
   byId("message").disabled = byId("send").disabled = !model;
@@ -30,26 +30,6 @@ async function* chunksOf(response) {
   throw new Error("the reply broke off");
 }
 
-function account({ text, query, notes, clocks, is_fault }) {
-  const parts = query ? ["understood ", element("b", query)] : [`answered ${text}`];
-  if (query && is_fault) parts.push(`, answered ${text}`);
-  if (clocks !== null) parts.push(` · ${count(clocks)} clocks`);
-  if (query && query !== "state" && !/[<>]= /.test(query)) {
-    const button = element("button.link", "show the path");
-    button.addEventListener("click", () => trace(query));
-    parts.push(" · ", button);
-  }
-  return [element("p.remark", ...parts), ...notes.map((note) => element("p.remark.doubt", note))];
-}
-
-function remarks({ answers, cut_short }) {
-  return [
-    ...answers.flatMap(account),
-    ...(answers.length ? [] : [element("p.remark.doubt", "nothing was forced: this is the model's own")]),
-    ...(cut_short ? [element("p.remark.doubt", LIMITS[cut_short])] : []),
-  ];
-}
-
 function follow(change) {
   const log = byId("turns");
   const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
@@ -64,11 +44,13 @@ async function say(content) {
   const messages = [...(hasTasks ? [] : history), { role: "user", content }];
   follow(() => byId("turns").append(element("p.said", content), turn));
   try {
-    const request = { messages, stream: true, olddog: { hide_socket: byId("hide").checked, tasks: hasTasks } };
+    const isHidden = byId("hide").checked;
+    // A checked reply has its sentences first, and the lookups beneath them.
+    const request = { messages, stream: true, olddog: { hide_socket: isHidden || isChecked, tasks: hasTasks } };
     const response = await call("v1/chat/completions", request, replying.signal);
     for await (const { choices: [choice], olddog } of chunksOf(response)) {
       if (choice.finish_reason) {
-        follow(() => turn.append(...remarks(olddog)));
+        follow(() => turn.append(...outcomeNodes(olddog, { isChecked, isHidden })));
         // The whole text, even when some is hidden: a model that sees no queries stops asking.
         history = [...messages, { role: "assistant", content: olddog.text }];
       } else if (choice.delta.content) {

@@ -16,8 +16,9 @@ export function element(kind, ...children) {
 // A direction override in the model's text could show the digits of an answer backwards.
 const inert = (text) => text.replace(REORDERING, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
 
-/** Only the server's `forced` makes a mark, never the look of a text. */
-export function spanNodes({ text, forced }) {
+/** Only the server's `forced` and `source` make a mark, never the look of a text. */
+export function spanNodes({ text, forced, source }) {
+  if (source === "host") return [Object.assign(element("span.host", text), { title: "olddog's own words" })];
   if (!forced) return [element("span", text)];
   const [, before, answer, after] = text.match(/^(\s*)(.*?)(\s*)$/s);
   const isFault = /^(⟦|⟨|✨|\[\[|<|==>)?![a-z]+(⟧|⟩|\]\]|>)?$/.test(answer);

@@ -10,7 +10,7 @@ const chosen = () => implants[byId("implant").selectedIndex];
 const escaped = (name) => name.replace(/[\\";,:⟦⟧⟨⟩[\]]/g, (mark) => `\\${mark}`);
 // Only a field's name needs its colon escaped, and only a flag's its comma.
 const escapedValue = (name) => name.replace(/[\\";⟦⟧⟨⟩[\]]/g, (mark) => `\\${mark}`);
-const selection = () => (chosen() === implants[0] ? "" : `select "${escapedValue(chosen().name)}"\n`);
+const selection = (implant = chosen()) => (implant === implants[0] ? "" : `select "${escapedValue(implant.name)}"\n`);
 
 export function showWorkbench(status) {
   if (JSON.stringify(status.implants) === JSON.stringify(implants)) return;
@@ -20,9 +20,10 @@ export function showWorkbench(status) {
   showImplant();
 }
 
-/** Runs a query that the chat understood. The model is taught the first implant. */
-export function trace(query) {
-  run(`⟦${query}⟧ →`);
+/** Runs a query that the chat understood, on the implant whose name leads its `line`, or else the first. */
+export function trace(query, line = "") {
+  const implant = implants.find(({ name }) => line.startsWith(`${name}: ⟦`) || line.startsWith(`${name}: [[`));
+  run(`${selection(implant ?? implants[0])}⟦${query}⟧ →`);
 }
 
 function showImplant() {

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from ..evidence.decision import Decision, Query, asking
-from ..evidence.interpreter import Understanding
-from ..evidence.request import Evidence, Fill, Request
-from ..evidence.slots import Slot
+from ...evidence.decision import Decision, Query, asking
+from ...evidence.interpreter import Understanding
+from ...evidence.request import Evidence, Fill, Request
+from ...evidence.slots import Slot
+from ..retelling import query_of
 from .draft import Draft
-from .retelling import query_of
 
 
 def gated(understood: Understanding, draft: Draft) -> Understanding:
-    """Where the model read the message otherwise than the host, the user is asked which is meant."""
+    """Where the model and the host read the message differently, the user is asked."""
     decisions = list(understood.decisions)
     if not decisions:
         return understood
@@ -32,7 +32,9 @@ def gated(understood: Understanding, draft: Draft) -> Understanding:
             decisions[at] = asking(Request(table, fills), differences[at])
         elif decision.outcome == "answered":
             # The model's choice among readings, or of an input that does not matter, stands.
-            decisions[at] = replace(decision, queries=(query,))
+            # At an open end one code is many numbers, and the sentence must have the user's.
+            same = {s: v for s, v in decision.queries[0].items() if v.codes == query[s].codes}
+            decisions[at] = replace(decision, queries=({**query, **same},))
     context = replace(understood.context, requests=tuple(each.request for each in decisions))
     return replace(
         understood,
