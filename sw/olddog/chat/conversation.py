@@ -17,6 +17,7 @@ from ..runtime.explainer import Explainer
 from ..runtime.playback import answers_in
 from ..runtime.socket import Socket
 from .checked import CheckedReply, selected
+from .doubts import Doubts
 from .draft import Draft
 from .explain import Answer, as_understood, explain
 from .gate import gated
@@ -99,15 +100,13 @@ class Conversation:
 
     def _reply_to(self, text: str) -> Spans:
         question = self._admit(text)
+        tables = self._briefing.interpreter.tables
+        earlier = [(t, said[len(t) :]) for t, said in zip(self._texts, self._said, strict=True)]
+        doubts = Doubts(tables, text, earlier, self._today)
         explains: Callable[[Trigger], Answer] = (
             as_understood
             if self._checks
-            else lambda trigger: explain(
-                trigger,
-                self._briefing.prompt().mentions,
-                text,
-                "\n".join([*self._said, text]) + _forced(reply),
-            )
+            else lambda trigger: explain(trigger, doubts, _forced(reply), self._socket.state)
         )
         reply = Reply(self._socket, self._explainer, explains)
         self.triggers = reply.triggers
@@ -119,9 +118,7 @@ class Conversation:
             self._briefing.contexts.put([*self._texts, text], understood.context, last_words)
         else:
             driver = self._driver(self._briefing.prompt(), text, question)
-            yield from trusting_reply(
-                reply, driver, self._briefing.interpreter.tables, self._options
-            )
+            yield from trusting_reply(reply, driver, tables, self._options)
         self._last_turn = reply.turn()
         self._remember(text, question, reply.text, _forced(reply))
 
@@ -152,7 +149,9 @@ class Conversation:
         ].table
         prompt = briefing.prompt(table)
         driver = self._driver(
-            prompt, text, prompt.question(text, self._said, state=state is not None)
+            prompt,
+            text,
+            prompt.question(text, self._said, state=state is not None, today=self._today),
         )
         with selected(reply, table), closing(reply.follow(driver)) as events:
             draft = Draft(events)
@@ -203,7 +202,7 @@ class Conversation:
         if self._ranks or self._model is None:
             return Message("user", text)
         return self._briefing.prompt().question(
-            text, self._said, state=self._socket.state is not None
+            text, self._said, state=self._socket.state is not None, today=self._today
         )
 
     def _admit(self, text: str) -> Message:

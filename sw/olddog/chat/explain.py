@@ -1,14 +1,13 @@
 """Explains a forced answer, which is exact only for the query that the model chose to write."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
-from olddog_implants.schema.terms import spell_value, written_values
+from olddog_implants.schema.terms import spell_value
 from olddog_sim.reference.trigger import Kind, Trigger, fault_in
 
-from ..prompting.mentions import Mentions
+from .doubts import Doubts
 
 
 @dataclass(frozen=True)
@@ -29,23 +28,14 @@ class Answer:
         return fault_in(self.text) is not None
 
 
-def explain(trigger: Trigger, mentions: Mentions, question: str, said: str) -> Answer:
-    """`said` is all that the user and the socket wrote, and `question` the last message."""
-    answer, address = as_understood(trigger), trigger.inputs
+def explain(trigger: Trigger, doubts: Doubts, forced: str, state: int | None) -> Answer:
+    """For a query that nobody checked. `forced` is what the socket wrote before it in the reply."""
+    answer = as_understood(trigger)
     if answer.notes:
-        return replace(
-            answer, notes=(*answer.notes, *_suggestions(mentions, trigger.written or ""))
-        )
-    if (
-        answer.query in (None, "state")
-        or address is None
-        or not trigger.implant
-        or trigger.implant.schema != mentions.schema
-    ):
+        return replace(answer, notes=(*answer.notes, *doubts.suggestions(trigger)))
+    if answer.query in (None, "state"):
         return answer
-    notes = [f"nobody mentioned {value!r}" for value in mentions.unmentioned(address, said)]
-    notes += [f"the query leaves out {name!r}" for name in mentions.left_out(address, question)]
-    return replace(answer, notes=tuple(notes))
+    return replace(answer, notes=tuple(doubts.notes(trigger, forced, state)))
 
 
 def as_understood(trigger: Trigger) -> Answer:
@@ -68,9 +58,3 @@ def _as_read(field: Field, code: int) -> str:
     if scale and scale.open_above and code == field.top:
         return f">= {value}"
     return value
-
-
-def _suggestions(mentions: Mentions, terms: str) -> Iterator[str]:
-    for field, name in written_values(mentions.schema.inputs, terms):
-        if field.vocabulary and (related := mentions.related(field.vocabulary, name)):
-            yield f"names like {name!r}: {', '.join(map(repr, related))}"

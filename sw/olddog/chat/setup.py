@@ -67,7 +67,7 @@ class Briefing:
         if (table := table or first) not in self._prompts:
             style = open_style(self._style, table.implant, ascii=self._ascii)
             self._prompts[table] = self._extend(
-                Prompt.teaching(style, self._state if table is first else None)
+                Prompt.teaching(style, self._state if table is first else None, table)
             )
         return self._prompts[table].with_system(self._system)
 

@@ -1,11 +1,13 @@
 """A reply under `trust="model"`: whatever query the model writes is answered."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 
 from olddog_implants.errors import Fault
 from olddog_sim.reference.trigger import Kind, Trigger
 
+from ..evidence.decision import Outcome
 from ..evidence.retelling import contradicts
 from ..evidence.slots import Table
 from ..evidence.wording import fault_sentence
@@ -18,82 +20,122 @@ from .setup import ChatOptions
 _REFUSALS = (Fault.NAME, Fault.RANGE, Fault.UNKNOWN)
 # A model retells these as "not in the table", or writes them again and again.
 _MALFORMED = (Fault.SYNTAX, Fault.FIELD, Fault.SIZE)
-_MOST_MALFORMED = 2
+_MOST_MALFORMED = 3  # in a row
+_OPENING = re.compile(r"[⟦⟨<]|\[\[")
+# A cause quotes the model, and a reader of the reply must not take that for a query.
+_NOTATION = re.compile(r"[⟦⟧⟨⟩→∈∋✨]|\[\[|\]\]|->|-:|:-|==>")
+_WHOLE_SENTENCES = re.compile(r".*(?:[.!?](?!\S)|\n)", re.DOTALL)
 
 
 def trusting_reply(
     reply: Reply, driver: Driver, tables: Sequence[Table], options: ChatOptions
 ) -> Spans:
     """Prose that may have to be replaced is held back until the next trigger, or the end."""
-    prose: list[Span] = []
-    last: Trigger | None = None
-    malformed = 0
+    teller = _Teller(reply, tables, options)
+    text, offset = "", 0  # what the model wrote since the last trigger, and its bytes before that
     with closing(reply.follow(driver)) as events:
         for event in events:
             if isinstance(event, Span):
-                prose.append(event)
-                if not _is_held(last, options):
-                    yield from reply.show([event])
+                text += event.text
+                yield from reply.show([] if teller.is_holding else [event])
                 continue
-            malformed += event.fault in _MALFORMED
-            if (
-                last
-                and last.fault in _MALFORMED
-                and malformed >= _MOST_MALFORMED
-                and options.style == "named"
-            ):
+            if teller.is_holding and _is_a_loop(reply.triggers, event, text):
                 break
-            if _is_held(last, options):
-                yield from _before_a_query(reply, tables, last, prose, options)
-            yield from reply.show_answer(event)
-            prose, last = [], event
-            if event.fault in _REFUSALS or (event.is_read and not event.fault):
-                reply.outcomes.append("declined" if event.fault else "answered")
-    if last:
-        yield from _after(reply, tables, last, prose, options)
+            data = text.encode(errors="replace")
+            cut = max(event.start - offset, 0)
+            prose, question = (part.decode(errors="ignore") for part in (data[:cut], data[cut:]))
+            yield from teller.before(question, prose, is_chained=_is_chained(event, text))
+            yield from teller.answer(event)
+            text, offset = "", offset + len(data)
+    yield from teller.finish(text)
+    reply.outcomes += _outcomes(reply.triggers)
 
 
-def _is_held(last: Trigger | None, options: ChatOptions) -> bool:
-    if last is None:
+class _Teller:
+    """Sees to the words that follow each answer."""
+
+    def __init__(self, reply: Reply, tables: Sequence[Table], options: ChatOptions) -> None:
+        self._reply, self._options = reply, options
+        self._tables = {id(table.implant): table for table in tables}
+        self._untold: list[Trigger] = []
+
+    @property
+    def is_holding(self) -> bool:
+        return any(map(self._is_worded, self._untold))
+
+    def answer(self, trigger: Trigger) -> Spans:
+        self._untold.append(trigger)
+        return self._reply.show_answer(trigger)
+
+    def before(self, question: str, prose: str, *, is_chained: bool) -> Spans:
+        """Nothing may come between an answer and an arrow that takes it for its query."""
+        if not self.is_holding:
+            # What is left of a sentence leads up to the next query.
+            told = _WHOLE_SENTENCES.match(prose)
+            yield from self.finish(told[0] if told else "")
+        elif is_chained:
+            yield from self._reply.show([Span(prose + question)])
+        else:
+            yield from self.finish(prose.rstrip())
+            yield from self._reply.show([Span(("\n" if "\n" in prose else " ") + question)])
+
+    def finish(self, prose: str) -> Spans:
+        was_held = self.is_holding
+        untold, self._untold = self._untold, []
+        for trigger in untold:
+            own = prose if trigger is untold[-1] else ""
+            if self._is_worded(trigger):
+                yield from self._word(trigger, own)
+            else:
+                yield from self._reply.show([Span(own)] if was_held and own else [])
+                self._check(trigger, own)
+
+    def _is_worded(self, trigger: Trigger) -> bool:
+        """Whether the host has a say in the words after it."""
+        if trigger.fault in _MALFORMED and self._options.style == "named":
+            return True
+        return self._options.wording is not None and bool(trigger.fault or self._table(trigger))
+
+    def _word(self, trigger: Trigger, prose: str) -> Spans:
+        if trigger.fault:
+            cause = "" if _NOTATION.search(trigger.cause) else trigger.cause
+            yield from self._reply.say(fault_sentence(trigger.fault, cause))
+            return
+        table = self._table(trigger)
+        assert table and trigger.outputs is not None
+        own = [Span(prose)] if self._options.wording == "model" else []
+        yield from retell(self._reply, table, query_of(table, trigger), trigger.outputs, own)
+
+    def _check(self, trigger: Trigger, prose: str) -> None:
+        if prose.strip() and (table := self._table(trigger)):
+            assert trigger.outputs is not None
+            if contradicts(table, query_of(table, trigger), trigger.outputs, prose):
+                self._reply.note("the words after this answer may not agree with it")
+
+    def _table(self, trigger: Trigger) -> Table | None:
+        """The one that answered a named query."""
+        is_answer = trigger.kind == Kind.NAMED_ARROW and trigger.outputs is not None
+        return self._tables.get(id(trigger.implant)) if is_answer and not trigger.fault else None
+
+
+def _is_chained(trigger: Trigger, text: str) -> bool:
+    is_program = trigger.kind in (Kind.PROGRAM, Kind.PROGRAM_WITH_LOAD)
+    return not is_program and not _OPENING.search(text)
+
+
+def _is_a_loop(earlier: Sequence[Trigger], trigger: Trigger, text: str) -> bool:
+    """A new query after a fault is a correction. The same one again, or none at all, is not."""
+    if trigger.fault not in _MALFORMED or not earlier[-1].fault:
         return False
-    if last.fault:
-        return options.wording is not None or (
-            last.fault in _MALFORMED and options.style == "named"
-        )
-    return options.wording is not None and last.kind == Kind.NAMED_ARROW
+    written = (trigger.written or "").strip()
+    is_repeated = any(each.fault and each.written == trigger.written for each in earlier)
+    recent = [each.fault in _MALFORMED for each in earlier[-_MOST_MALFORMED:]]
+    is_hopeless = sum(recent) == _MOST_MALFORMED
+    return _is_chained(trigger, text) or written.startswith("!") or is_repeated or is_hopeless
 
 
-def _before_a_query(
-    reply: Reply,
-    tables: Sequence[Table],
-    last: Trigger | None,
-    prose: list[Span],
-    options: ChatOptions,
-) -> Spans:
-    assert last
-    text = "".join(span.text for span in prose)
-    start = max(text.rfind("⟦"), text.rfind("[["))
-    if start < 0:
-        yield from reply.show(prose)
-        return
-    yield from _after(
-        reply, tables, last, [Span(text[:start].rstrip())] if text[:start].strip() else [], options
-    )
-    yield from reply.show([Span(f" {text[start:]}")])
-
-
-def _after(
-    reply: Reply, tables: Sequence[Table], last: Trigger, prose: list[Span], options: ChatOptions
-) -> Spans:
-    is_held = _is_held(last, options)
-    if last.fault:
-        yield from reply.say(fault_sentence(last.fault, last.cause) if is_held else "")
-        return
-    table = next((table for table in tables if table.implant is last.implant), None)
-    if table is None or last.outputs is None or last.kind != Kind.NAMED_ARROW:
-        yield from reply.show(prose if is_held else [])
-    elif is_held:
-        own = prose if options.wording == "model" else []
-        yield from retell(reply, table, query_of(table, last), last.outputs, own)
-    elif contradicts(table, query_of(table, last), last.outputs, "".join(s.text for s in prose)):
-        reply.note("the words after this answer may not agree with it")
+def _outcomes(triggers: Sequence[Trigger]) -> list[Outcome]:
+    """Reading the state is an answer only if no lookup follows from it."""
+    reads = [t for t in triggers if t.is_read or t.fault in (*_REFUSALS, *_MALFORMED)]
+    lookups = [each for each in reads if each.kind != Kind.STATE]
+    return ["declined" if each.fault else "answered" for each in lookups or reads]

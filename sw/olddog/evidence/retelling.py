@@ -6,17 +6,20 @@ from decimal import Decimal
 from functools import lru_cache
 
 from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import unescape
 
 from .cues.stance import is_denied
 from .cues.utterance import Utterance
 from .decision import Query
 from .recognisers.amounts import find_amounts
+from .recognisers.countries import find_countries
 from .recognisers.names import Match, NameIndex
-from .recognisers.words import FUNCTION_WORDS
+from .recognisers.words import FUNCTION_WORDS, is_english
 from .slots import Table, stems
 from .wording import in_words
 
 _REFUSAL = re.compile(r"\b(?:not|no|never|cannot|\w+n't|unknown|unable|neither|nor)\b")
+_STATED = re.compile(r"(?:\w+ )?(?:is|are|:|=|will be|would be) (.*)")
 
 
 def tells(table: Table, query: Query, word: int, prose: str) -> bool:
@@ -40,50 +43,87 @@ def contradicts(table: Table, query: Query, word: int, prose: str) -> bool:
     if not set(_numbers(prose)) <= set(_numbers(f"{true} ; {own}")):
         return True
     utterance, truth = Utterance(prose), Utterance(true)
-    if (
-        set(_REFUSAL.findall(" ".join(utterance.keys)))
-        - set(truth.keys)
-        - _allowed_denials(outputs, query)
-    ):
-        return True
+    refusals = set(_REFUSAL.findall(" ".join(utterance.keys)))
+    return (
+        bool(refusals - set(truth.keys) - _allowed_denials(outputs, query))
+        or _has_a_false_name(utterance, truth, table)
+        or _has_a_stranger(utterance, truth, table, _countries(table, query))
+        or any(_misplaces(utterance, field, value, query) for field, value in outputs.items())
+    )
+
+
+def _has_a_false_name(utterance: Utterance, truth: Utterance, table: Table) -> bool:
+    """One of the table's names that is not among the true ones, or a true one that is denied."""
+    true = " ".join(truth.keys)
     for vocabulary in table.implant.schema.vocabularies:
         allowed = {name for _, name in _names(truth, vocabulary)}
         for place, name in _names(utterance, vocabulary):
-            is_own = all(utterance.stems[index] in table.topic for index in place)
-            is_inside = utterance.joined(place) in " ".join(truth.keys)
-            if name not in allowed and not is_own and not is_inside:
+            if name in allowed:
+                with_its_lead = utterance.joined(range(place.start - 1, place.stop))
+                if is_denied(utterance, place) and with_its_lead not in true:
+                    return True
+            elif utterance.joined(place) not in true and not all(
+                utterance.stems[index] in table.topic for index in place
+            ):
                 return True
-            if name in allowed and is_denied(utterance, place) and not is_inside:
-                return True
+    return False
+
+
+def _countries(table: Table, query: Query) -> set[str] | None:
+    """The query's alpha-2 codes, or None if no input holds countries."""
+    if not any(slot.countries for slot in table.slots):
+        return None
+    return {
+        code
+        for slot, value in query.items()
+        for code, name in slot.countries.items()
+        if name == unescape(value.text)
+    }
+
+
+def _has_a_stranger(
+    utterance: Utterance, truth: Utterance, table: Table, countries: set[str] | None
+) -> bool:
+    """A proper name that is no true value, nor another name for one of the query's `countries`."""
     known = {*truth.stems, *table.topic}
-    if any(
-        utterance.is_proper(at) and utterance.words[at].is_content and own not in known
-        for at, own in enumerate(utterance.stems)
-    ):
-        return True
-    return any(_misplaces(utterance, field, value, query) for field, value in outputs.items())
+    others = {at for at, own in enumerate(utterance.stems) if own not in known}
+    for mention in find_countries(utterance.text) if countries is not None else ():
+        place = utterance.place(mention.start, mention.end)
+        if countries and countries.intersection(mention.codes):
+            others -= set(place)
+        elif not mention.is_word and others.intersection(place):
+            return True
+    return any(
+        word.is_content
+        and (utterance.is_proper(at) or (word.text.istitle() and not _is_a_word(word.key)))
+        for at, word in enumerate(utterance.words)
+        if at in others
+    )
+
+
+def _is_a_word(key: str) -> bool:
+    return is_english(key.partition("'")[0])
 
 
 def _misplaces(utterance: Utterance, field: Field, value: str, query: Query) -> bool:
-    """ "The price is" must go on with the price, and not with some other true value."""
+    """A label such as "the price is" must go on with the price, and not with another true value."""
     label = set(stems(field.name))
     for at, own in enumerate(utterance.stems):
         if own in label:
-            said = re.match(
-                r"(?:\w+ )?(?:is|are|of|:|=|will be|would be) (.*)",
-                utterance.joined(range(at + 1, at + 40)),
-            )
+            said = _STATED.match(utterance.joined(range(at + 1, at + 40)))
             if said and not _starts_with(said[1], value):
                 return True
     if field.vocabulary and not _is_numeral(value):
         return False
-    # A number with an input's unit is that input.
+    # A number with an input's unit is that input, and "more than 5" is not 5.
     units = {slot.unit for slot in query if slot.unit and not slot.unit.is_money}
     amounts = [
         each for each in find_amounts(utterance.text) if set(each.values) & set(_numbers(value))
     ]
     is_input = set(_numbers(value)) & {n for v in query.values() for n in _numbers(v.text)}
-    return not is_input and any(unit in units for each in amounts for _, unit in each.readings)
+    return not is_input and any(
+        each.is_bound or any(unit in units for _, unit in each.readings) for each in amounts
+    )
 
 
 def _starts_with(said: str, value: str) -> bool:

@@ -8,12 +8,15 @@ from itertools import count
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_value
 
+from ..evidence.wording import in_words, listed, output_label
 from ..llm.interface import Message
 from .example_addresses import example_addresses
 from .styles import Query, Style
 
 DESCRIPTION_LENGTH = 300
 _CHOICE = 200  # addresses, among which each example picks
+# Made up, so that they suggest no kind of thing.
+_UNLISTED_NAME, _UNLISTED_FLAG = "Zorvane", "Quel Tarn"
 
 Exchange = tuple[str, list[Message]]
 
@@ -61,8 +64,8 @@ class _Examples:
         yield [self._asked_by_field(self._take(flags=2, rich=True))]
         address = self._take(flags=0)
         yield [
-            ("What should I do?", self._advise(address)),
-            *self._with_another_flag(address, "What if I got {}?"),
+            ("What do you suggest from here?", self._advise(address)),
+            *self._with_another_flag(address, "Suppose I also had {}?"),
         ]
         yield list(self._about_an_unlisted_name(self._take(flags=0)))
         address = self._take(flags=1)
@@ -75,8 +78,8 @@ class _Examples:
         address = self._take(flags=0)
         yield [
             ("What is my situation?", self._read_state(address)),
-            ("What should I do next?", self._advise(address)),
-            *self._with_another_flag(address, "Would that be different with the {}?"),
+            ("What would you choose next?", self._advise(address)),
+            *self._with_another_flag(address, "Would that be different if I had {}?"),
         ]
 
     def _with_no_state(self) -> Iterator[list[Exchange]]:
@@ -86,14 +89,15 @@ class _Examples:
             _said(f"Good morning. Tell me the {needed}, and I will look it up."),
         )
         yield [greeting, self._asked_by_field(self._take(flags=0))]
-        yield list(
-            self._denying(self._take(flags=0), "I have nothing, no {lacking}. What about {place}?")
-        )
+        yield list(self._denying(self._take(flags=0), "What about {place} without {lacking}?"))
         address = self._take(flags=1)
         yield [self._introduced(address), *self._with_another_flag(address, "And with {} too?")]
         yield list(self._about_an_unlisted_name(self._take(flags=1)))
         yield list(self._instead(self._take(flags=2)))
         yield list(self._with_an_unlisted_flag(self._take(flags=0)))
+        yield list(
+            self._denying(self._take(flags=0), "For {place}, there is not yet any {lacking}.")
+        )
         yield list(
             self._denying(
                 self._take(flags=2), "Without {lacking}, but with {held}: tell me about {place}."
@@ -122,9 +126,9 @@ class _Examples:
 
     def _with_an_unlisted_flag(self, address: int) -> Iterator[Exchange]:
         field = self._flags
-        if field and field.vocabulary and field.vocabulary.code("Golden Key") is None:
-            query = Query(self._query(address, {field: ["Golden Key"]}).values, None)
-            text = f"I have the Golden Key. What about {self._place(address)}?"
+        if field and field.vocabulary and field.vocabulary.code(_UNLISTED_FLAG) is None:
+            query = Query(self._query(address, {field: [_UNLISTED_FLAG]}).values, None)
+            text = f"It comes with {_UNLISTED_FLAG}. Tell me about {self._place(address)}."
             yield text, self._style.reply("", query, "I do not know: that is not in the table.")
 
     def _asked_by_field(self, address: int) -> Exchange:
@@ -160,7 +164,7 @@ class _Examples:
         field = self._named
         if field is None or field.vocabulary is None:
             return
-        candidates = (f"Atlantis {number or ''}".strip() for number in count())
+        candidates = (f"{_UNLISTED_NAME} {number or ''}".strip() for number in count())
         name = next(name for name in candidates if field.vocabulary.code(name) is None)
         rest = self._describe(address, [other for other in self._inputs if other is not field])
         query = Query(self._query(address, {field: [name]}).values, None)
@@ -235,16 +239,11 @@ class _Examples:
                 continue
             lacking = self._lacking_flag(address) if field is self._flags and value else None
             denial = f" but not {lacking[0]}" if lacking else ""
-            sentences.append(f"I have {value or f'no {field.name}'}{denial}.")
+            sentences.append(f"My {field.name} {_verb(field)} {value or 'none'}{denial}.")
         return " ".join([*sentences, "What do you say?"]), self._reply(address)
 
     def _label(self, field: Field) -> str:
-        """An output `next` that draws its names from the input `room` is the next room."""
-        if field.vocabulary and not field.is_flags and field not in self._inputs:
-            for source in self._inputs:
-                if source.vocabulary is field.vocabulary and source.name not in field.name:
-                    return f"{field.name} {source.name}"
-        return field.name
+        return output_label(self._implant, field)
 
 
 def values_in(field: Field, address: int) -> list[str]:
@@ -270,9 +269,4 @@ def _as_asked(field: Field, address: int) -> str:
 def _in_words(field: Field, word: int) -> str:
     """A field's value as a person would write it. No flags is no words."""
     code = field.extract(word)
-    names = field.vocabulary.names(code) if field.vocabulary else None
-    return spell_value(field, code) if names is None else listed(names)
-
-
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return "" if field.is_flags and not code else in_words(field, code)

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from olddog_implants.schema.fields import Vocabulary
 from olddog_implants.schema.notation import escape, name_key
 
-from .mentions import Mentions
+from ..evidence.slots import Table
+from .exact_names import exact_names
 from .styles import DottedArrow, NamedArrow, Style, field_label
 
 _NUMBER = r"/[+\x2d]/? /[0-9]/ /[0-9A-Za-z]/{0,20} (/[.,:\x2f\x2d]/ /[0-9A-Za-z]/{1,20}){0,4}"
@@ -27,13 +28,13 @@ def only(text: str) -> str:
     return f"start: {literal(text)}"
 
 
-def reply_grammar(style: Style, mentions: Mentions, said: str, *, state: bool) -> str | None:
+def reply_grammar(style: Style, table: Table, said: str, *, state: bool) -> str | None:
     """Prose, and then perhaps one query. It starts afresh after each forced answer.
 
     Microcode has none, since nothing marks where its prose ends.
     """
     if isinstance(style, NamedArrow):
-        rules = _named(style, mentions, said)
+        rules = _named(style, table, said)
     elif isinstance(style, DottedArrow):
         rules = _dotted(style)
     else:
@@ -43,9 +44,9 @@ def reply_grammar(style: Style, mentions: Mentions, said: str, *, state: bool) -
     return "\n".join(["start: REPLY", rf"REPLY: PROSE ((QUERY{asks_state}) /[^\x00]/*)?", *rules])
 
 
-def _named(style: Style, mentions: Mentions, said: str) -> Iterator[str]:
-    fields = mentions.schema.inputs
-    recent_first = list(dict.fromkeys(reversed(mentions.mentioned(said))))
+def _named(style: Style, table: Table, said: str) -> Iterator[str]:
+    fields = style.implant.schema.inputs
+    recent_first = list(dict.fromkeys(reversed(exact_names(table, said))))
     terms = ' "; " '.join(
         f"{literal(style.escaped(field_label(field)))} VALUE_{index}"
         for index, field in enumerate(fields)

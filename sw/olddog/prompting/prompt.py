@@ -1,6 +1,7 @@
 """All that a model is told before the conversation, and the form of the user's messages."""
 
 import copy
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,8 +11,7 @@ from ..llm.interface import Message
 from . import ranking_prompt
 from .few_shot import examples, system_text
 from .grammar import reply_grammar
-from .mentions import Mentions
-from .shortlist import hint
+from .hints import hint
 from .styles import NamedArrow, Style
 
 NEW_CONVERSATION = "(New conversation)\n"
@@ -23,14 +23,17 @@ class Prompt:
     """It never changes, so conversations can share it, and a model can keep it in its cache."""
 
     style: Style
-    mentions: Mentions
+    table: Table
     system: str
     examples: tuple[Message, ...] = ()
 
     @classmethod
-    def teaching(cls, style: Style, state: int | None = None) -> Self:
-        """The examples keep clear of the live `state`, and of its answer."""
-        prompt = cls(style, Mentions(style.implant.schema), system_text(style, state is not None))
+    def teaching(cls, style: Style, state: int | None = None, table: Table | None = None) -> Self:
+        """The examples keep clear of the live `state`, and of its answer.
+
+        Pass the implant's `table` if there is one already, since its names are costly to index.
+        """
+        prompt = cls(style, table or Table(style.implant), system_text(style, state is not None))
         for conversation in examples(style, state):
             turns: list[Message] = []
             for said, reply in conversation:
@@ -45,16 +48,22 @@ class Prompt:
     def with_example(self, conversation: Sequence[Message]) -> Self:
         return replace(self, examples=tuple(self.messages(conversation)[1:]))
 
-    def question(self, text: str, earlier: Sequence[str] = (), *, state: bool = False) -> Message:
+    def question(
+        self,
+        text: str,
+        earlier: Sequence[str] = (),
+        *,
+        state: bool = False,
+        today: datetime.date | None = None,
+    ) -> Message:
         """The user's message with its hint. `earlier` turns or a `state` may hold more flags."""
-        follows = state or any(map(self.mentions.meant, earlier))
-        return Message("user", text + hint(self.mentions, text, follows=follows))
+        return Message("user", text + hint(self.table, text, earlier, state=state, today=today))
 
     def messages(self, conversation: Sequence[Message] = ()) -> list[Message]:
         return [Message("system", self.system), *self.examples, *_marked(conversation)]
 
     def grammar(self, said: str, *, state: bool) -> str | None:
-        return reply_grammar(self.style, self.mentions, said, state=state)
+        return reply_grammar(self.style, self.table, said, state=state)
 
 
 class RankingPrompt:

@@ -8,12 +8,12 @@ from llguidance.gbnf_to_lark import gbnf_to_lark
 import olddog
 from olddog import Chat, Implant, Socket
 from olddog.demos.game import QUESTIONS, START
+from olddog.evidence.slots import Table
 from olddog.llm.checkpoint.files import Checkpoint
 from olddog.llm.checkpoint.tokenizer import Tokenizer
 from olddog.llm.local.token_masks import TokenMask, Vocabulary
 from olddog.llm.remote.gbnf import to_gbnf
 from olddog.prompting.grammar import reply_grammar
-from olddog.prompting.mentions import Mentions
 from olddog.prompting.prompt import Prompt
 from olddog.prompting.styles import open_style
 from olddog.runtime.spans import without_socket_text
@@ -53,7 +53,7 @@ def allows(tmp_path_factory):
 
     def check(implant, text, said="", state=False, style="named", ascii=False, gbnf=False):
         form = open_style(style, implant, ascii=ascii)
-        grammar = reply_grammar(form, Mentions(implant.schema), said, state=state)
+        grammar = reply_grammar(form, Table(implant), said, state=state)
         mask = TokenMask(vocabulary, gbnf_to_lark(to_gbnf(grammar)) if gbnf else grammar)
         for token in [*tokenizer.encode_bytes(text.encode()), tokenizer.stops[0]]:
             if not mask.allowed()[token]:
@@ -173,16 +173,11 @@ def test_of_several_implants_the_first_is_taught(implants):
     assert question.content.endswith("finlnd?\n(Mentioned country: Finland)")
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "hints"),
-    [
-        ("tutorial", "in the parlour with a missile", ["Parlor", "Missiles"]),
-        ("tutorial", "Landng Site, or Bomb Torizo", ["Landing Site"]),
-        ("countries", "France, Austria, Niger, Guinea or Zone 52", []),
-    ],
-)
-def test_only_a_slip_gets_a_hint(implants, name, text, hints):
-    assert [m.name for m in Mentions(implants[name].schema).find(text) if not m.exact] == hints
+@pytest.mark.parametrize("state", [None, 0])
+def test_the_examples_know_no_domain(implants, state):
+    messages = Prompt.teaching(open_style("named", implants["parcels"]), state).messages()
+    prompt = " ".join(message.content for message in messages)
+    assert not re.search(r"(?i)\b(room|items?|key|I have|I got|should I)\b", prompt)
 
 
 @pytest.mark.parametrize("country", ["France", "Niger", "Fin", "Finlandia", "Guinea", "Côte d'X"])
@@ -218,4 +213,4 @@ def test_an_open_end_and_a_number_that_nobody_gave_are_shown(implants):
         (answer,) = Chat(socket, model).say("1.5 kg to Europe on 2025-02-03").answers
     assert re.fullmatch(r"zone: Europe; weight: >= [0-9.]+; day: 2025-02-03", answer.query)
     assert answer.text == "⟦price: 9.50⟧"
-    assert len(answer.notes) == 1 and answer.notes[0].startswith("nobody mentioned")
+    assert answer.notes == ("nobody mentioned '900'",)

@@ -2,9 +2,9 @@
 
 import argparse
 
+from olddog.evidence.slots import Table
 from olddog.llm.remote.gbnf import to_gbnf
 from olddog.prompting.grammar import reply_grammar
-from olddog.prompting.mentions import Mentions
 from olddog.prompting.styles import open_style
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     style = open_style(options.style, Implant.load(options.implant), ascii=options.ascii)
-    grammar = reply_grammar(style, Mentions(style.implant.schema), "", state=options.state)
+    grammar = reply_grammar(style, Table(style.implant), "", state=options.state)
     if grammar is None:
         raise OlddogError(f"the {options.style} style has no grammar")
     print(to_gbnf(grammar).rstrip() if options.format == "gbnf" else grammar)

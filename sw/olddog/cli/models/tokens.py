@@ -9,6 +9,7 @@ from statistics import fmean
 from typing import Any
 
 from olddog.evaluation.tool_call import ToolCall
+from olddog.evidence.slots import Table
 from olddog.llm import DEFAULT_MODEL
 from olddog.llm.checkpoint.files import Checkpoint, first_line, open_on_hub
 from olddog.prompting.example_addresses import example_addresses
@@ -64,9 +65,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _rows(implant: Implant, queries: list[Query], count: Count) -> Iterator[list[str]]:
+    table = Table(implant)
+
     def row(name: str, notation: str, style: Style, costs: list[tuple[int, int]]) -> list[str]:
         written, forced = map(fmean, zip(*costs, strict=True))
-        prompt = sum(count(message.content) for message in Prompt.teaching(style).messages())
+        messages = Prompt.teaching(style, table=table).messages()
+        prompt = sum(count(message.content) for message in messages)
         means = (f"{mean:.1f}" for mean in (written, forced, written + forced))
         return [name, notation, *means, f"{prompt:,}"]
 
