@@ -1,14 +1,17 @@
 """The value of an input that is a list of flags: which of those mentioned are held."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
+from .assignment import ENOUGH
 from .candidates.candidate import Candidate, Grade
 from .cues.stance import is_ruled_out, is_supposed, preference
 from .cues.utterance import Utterance
+from .opinion import NOT_GIVEN, Opinion
 from .request import Evidence, Fill
-from .slots import Slot
+from .slots import Slot, Table
 from .values import of_code
 
 _MOST_DOUBTFUL = 4
@@ -26,8 +29,28 @@ _FINE_WITH = re.compile(
     r"\b(?:(?:fine|ok|okay|alright) with|can \w+|love|like)(?: \w+ (?:and|or))?$"
 )
 
-# Whether the flags are things to do without, perhaps as judged by one that the user cannot have.
-Polarity = Callable[[Candidate | None], bool | None]
+
+@dataclass(frozen=True)
+class Polarity:
+    """ "No nuts" leaves nuts off a list of toppings, and puts them on a list of things to avoid."""
+
+    table: Table
+    slot: Slot
+    opinion: Opinion | None
+
+    @property
+    def is_negative(self) -> bool | None:
+        return self.opinion.are_shunned(self.table, self.slot) if self.opinion else None
+
+    def holds_denied(self, mention: Candidate, *, is_ruled_out: bool) -> bool | None:
+        """Where the polarity is unknown, the wording and the model's query must agree."""
+        if self.is_negative is not None:
+            return self.is_negative
+        options = [mention.values[0].text, NOT_GIVEN]
+        shares = self.opinion.rank(self.table, self.slot, options, {}) if self.opinion else None
+        if is_ruled_out:
+            return True if shares and shares[0] > ENOUGH else None
+        return False if shares is None else None
 
 
 def read_flags(
@@ -35,7 +58,7 @@ def read_flags(
     slot: Slot,
     candidates: Sequence[Candidate],
     earlier: int | None,
-    are_shunned: Polarity,
+    polarity: Polarity,
 ) -> Fill | None:
     """`earlier` are the flags held so far. Each doubtful flag doubles the number of readings."""
     mentions = [each for each in candidates if each.weight > 0]
@@ -48,7 +71,7 @@ def read_flags(
         return Fill(Evidence.QUOTED, (of_code(slot.field, 0),)) if is_none else None
     held: dict[int, bool | None] = {}
     for at, each in enumerate(mentions):
-        verdict = _is_held(utterance, slot, each, are_shunned)
+        verdict = _is_held(utterance, each, polarity)
         if verdict and _is_set_aside(utterance, each, mentions[:at], mentions[at + 1 :]):
             verdict = None
         is_sure = each.is_firm and len(each.values) == 1
@@ -79,21 +102,17 @@ def read_flags(
     return Fill(Evidence.INFERRED if is_guess else Evidence.QUOTED, values)
 
 
-def _is_held(
-    utterance: Utterance, slot: Slot, mention: Candidate, are_shunned: Polarity
-) -> bool | None:
-    """ "No nuts" leaves nuts off a list of toppings, and puts them on a list of things to avoid."""
+def _is_held(utterance: Utterance, mention: Candidate, polarity: Polarity) -> bool | None:
     place = mention.place
     before, after = utterance.before(place), utterance.after(place)
     if mention.is_denied or is_ruled_out(utterance, place):
         beside = {utterance.stems[index][:5] for index in (*before[-3:], *after[:1])}
-        if mention.is_denied and beside & {each[:5] for each in slot.header}:
-            return False
-        shunned = are_shunned(mention if is_ruled_out(utterance, place) else None)
-        return bool(shunned) if shunned is not None or not is_ruled_out(utterance, place) else None
+        if mention.is_denied and beside & {each[:5] for each in mention.slot.header}:
+            return False  # the denial is of the input itself: "not allergic to"
+        return polarity.holds_denied(mention, is_ruled_out=is_ruled_out(utterance, place))
     following = utterance.joined(range(place.stop, place.stop + 10))
     if _FINE.match(following) or _FINE_WITH.search(utterance.joined(before)):
-        return not are_shunned(None)
+        return not polarity.is_negative
     return True
 
 

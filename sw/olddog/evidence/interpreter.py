@@ -101,7 +101,8 @@ class Interpreter:
         odds = lookup_odds(best, given, belief, follows=follows)
         if TRACE is not None:
             TRACE.append(("lookup", belief and round(belief, 3), round(odds, 1)))
-        is_reply = bool(news) and any(each.asked for each in earlier)
+        is_brief = len(best.utterance.words) < 5
+        is_reply = bool(given or (news and is_brief)) and any(each.asked for each in earlier)
         if not is_reply and odds < (0 if is_quoted else 1):
             return Understanding(context)
         if not news and state is not None and table is self.tables[0]:

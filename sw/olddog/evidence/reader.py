@@ -5,16 +5,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
-from .assignment import ENOUGH, assign
+from .assignment import assign
 from .candidates.candidate import Candidate, Grade
 from .candidates.search import find_candidates
 from .candidates.switches import NO
 from .carrying import carried, narrowed, without_twins
 from .cues.utterance import Utterance
-from .flags import read_flags
+from .flags import Polarity, read_flags
 from .leftovers import Leftovers
-from .opinion import NOT_GIVEN, Opinion
+from .opinion import Opinion
 from .request import Evidence, Fill, Request
 from .slots import Kind, Slot, Table
 from .splitting import split_questions
@@ -80,14 +81,20 @@ class Reading:
             questions = [self._ranked(questions[0], opinion)]
         # New questions follow the last of the earlier ones, and one change goes to them all.
         earlier = self._earlier if len(questions) == 1 else self._earlier[-1:]
-        drafts = [
-            self._fills(own, base, leftovers, opinion) for own in questions for base in earlier
-        ]
+        pairs = self._replies() or list(product(questions, earlier))
+        drafts = [self._fills(own, base, leftovers, opinion) for own, base in pairs]
         unspoken = [slot for slot in self.table.slots if not any(f[slot].is_new for f in drafts)]
         guesses = leftovers.guesses(unspoken, opinion, _texts(drafts[0]), self._asked)
         requests = [Request(self.table, without_twins(self.table, f | guesses)) for f in drafts]
         distinct = {tuple(fill.values for fill in each.fills.values()): each for each in requests}
         return list(distinct.values())
+
+    def _replies(self) -> list[tuple[list[Candidate], Request]]:
+        """Where several questions lacked the same input, one value for each of them, in order."""
+        firm = [each for each in self._single if each.is_firm and each.slot.name in self._asked]
+        if len(self._asked) == 1 and len(firm) == len(self._earlier) > 1:
+            return [([each], request) for each, request in zip(firm, self._earlier, strict=True)]
+        return []
 
     def _fills(
         self,
@@ -142,15 +149,8 @@ class Reading:
             return Fill(Evidence.QUOTED, (written(slot.field, "none"),))
         is_held = kept.evidence == Evidence.CARRIED and len(kept.values) == 1 and not is_asked
 
-        def are_shunned(ruled_out: Candidate | None) -> bool | None:
-            shunned = opinion.are_shunned(self.table, slot) if opinion else None
-            if opinion and shunned is None and ruled_out:
-                shares = opinion.rank(self.table, slot, [ruled_out.values[0].text, NOT_GIVEN], {})
-                return True if shares and shares[0] > ENOUGH else None
-            return shunned
-
         earlier = kept.values[0].codes[0] if is_held else None
-        return read_flags(self.utterance, slot, own, earlier, are_shunned)
+        return read_flags(self.utterance, slot, own, earlier, Polarity(self.table, slot, opinion))
 
     def _ranked(self, candidates: list[Candidate], opinion: Opinion) -> list[Candidate]:
         """Where the cues leave an input open, the model's odds are added to theirs."""

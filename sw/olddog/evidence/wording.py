@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from itertools import pairwise
 
 from olddog_implants.errors import Fault
 from olddog_implants.implant import Implant
@@ -19,6 +21,7 @@ from .values import Value
 
 TOO_MANY = f"That is more than {MOST_QUESTIONS} questions. Please ask fewer at a time."
 NO_LOOKUP = "That is not a question for the table."
+NOTHING_FOUND = "I cannot tell from that what to look up."
 UNEXPLAINED = "The device's answer is not the one that the implant holds, so do not rely on it."
 _FAULTS = {
     Fault.SYNTAX: "The query was malformed, so nothing was looked up",
@@ -61,12 +64,11 @@ def output_label(implant: Implant, field: Field) -> str:
 def outputs_in_words(implant: Implant, word: int) -> str:
     clauses = []
     for field in implant.schema.outputs:
-        verb = "are" if field.is_flags and field.name.endswith("s") else "is"
         value = _with_unit(
             in_words(field, field.extract(word)), implant.declarations.units.get(field.name)
         )
-        clauses.append(f"the {output_label(implant, field)} {verb} {value}")
-    return ", and ".join(clauses) if len(clauses) == 2 else listed(clauses)
+        clauses.append(f"the {output_label(implant, field)} {_verb(field)} {value}")
+    return _joined(clauses)
 
 
 def answer_sentence(
@@ -87,10 +89,20 @@ def answer_sentence(
     return _sentence(f"{conditions}, {outputs_in_words(implant, word)}")
 
 
+def state_sentence(table: Table, query: Query, word: int) -> str:
+    clauses = [
+        f"the {slot.label} {_verb(slot.field)} {_shown(slot, value)}"
+        for slot, value in query.items()
+    ]
+    return (
+        f"{_sentence('now ' + _joined(clauses))} {_sentence(outputs_in_words(table.implant, word))}"
+    )
+
+
 def holds_for(query: Query) -> str:
     terms = [f"{slot.label} {_shown(slot, value)}" for slot, value in query.items()]
     has_list = any(slot.kind == Kind.FLAGS for slot in query)
-    return ", ".join(terms) if has_list else listed(terms)
+    return _joined(terms) if has_list else listed(terms)
 
 
 def conversions(decision: Decision) -> str:
@@ -103,8 +115,8 @@ def conversions(decision: Decision) -> str:
             and slot not in decision.about
             and slot.kind != Kind.YES_OR_NO
         ):
-            shown = [_shown(slot, value) for value in _distinct(slot, fill.values)]
-            if len(shown) > 1:
+            shown = [_shown(slot, value) for value in fill.values]
+            if len(shown) > 1 and not _is_rounded(slot, fill.values):
                 read.append(f"“{fill.said}” as {listed(shown, 'or')} (the answer is the same)")
             elif name_key(fill.said) not in map(name_key, (*shown, _bare(slot, fill.values[0]))):
                 read.append(f"“{fill.said}” as {shown[0]}")
@@ -187,7 +199,7 @@ def _covered_ranges(decision: Decision, query: Query) -> Iterator[str]:
 
 
 def _question(slot: Slot, fill: Fill) -> str:
-    values = _distinct(slot, fill.values)[:_MOST_CHOICES]
+    values = fill.values[:_MOST_CHOICES]
     by = f"By “{fill.said}”, do you mean" if fill.said else f"For the {slot.label}, do you mean"
     if slot.kind == Kind.YES_OR_NO:
         return f"{slot.label[0].upper()}{slot.label[1:]}: yes or no?"
@@ -214,8 +226,15 @@ def _question(slot: Slot, fill: Fill) -> str:
     )
 
 
-def _distinct(slot: Slot, values: Sequence[Value]) -> list[Value]:
-    return list(values)
+def _is_rounded(slot: Slot, values: Sequence[Value]) -> bool:
+    """The readings are the two neighbours of one number, and the first is the nearer."""
+    starts = [value.codes.start for value in values]
+    return (
+        slot.kind == Kind.NUMBER
+        and len(starts) == 2
+        and abs(starts[0] - starts[1]) <= 1
+        and not any(abs(Decimal(a.text) - Decimal(b.text)) > 1 for a, b in pairwise(values))
+    )
 
 
 def _label_with_unit(slot: Slot) -> str:
@@ -256,6 +275,14 @@ def _with_unit(value: str, unit: str | None) -> str:
 
 def _without(values: Mapping[str, str], name: str) -> dict[str, str]:
     return {key: value for key, value in values.items() if key != name}
+
+
+def _verb(field: Field) -> str:
+    return "are" if field.is_flags and field.name.endswith("s") else "is"
+
+
+def _joined(clauses: Sequence[str]) -> str:
+    return ", and ".join(clauses) if len(clauses) == 2 else listed(clauses)
 
 
 def _sentence(text: str) -> str:

@@ -21,8 +21,6 @@ _NUMBER = r"/[+\x2d]/? /[0-9]/ /[0-9A-Za-z]/{0,20} (/[.,:\x2f\x2d]/ /[0-9A-Za-z]
 _NAME_LENGTH = 100  # a model that rambles must still close its bracket
 _RECENT_NAMES = 8
 
-PROSE_ONLY = "start: PROSE\nPROSE: /[^⟦⟨→∈∋\\x5b]/*"
-
 
 def only(text: str) -> str:
     return f"start: {literal(text)}"

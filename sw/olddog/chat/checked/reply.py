@@ -23,7 +23,6 @@ from .lookups import Lookup, look_up
 from .prose import Prose
 
 _REFUSALS = (Fault.NAME, Fault.RANGE, Fault.UNKNOWN)
-_NOTHING_FOUND = "I cannot tell from that what to look up."
 
 _Steps = Generator[Span, None, Outcome]
 
@@ -91,7 +90,7 @@ class CheckedReply:
             yield from reply.show(draft.prose)
             reply.cut_short = draft.cut_short
         if tried_a_query or not (reply.spans or reply.cut_short):
-            yield from reply.say(_NOTHING_FOUND if tried_a_query else wording.NO_LOOKUP)
+            yield from reply.say(wording.NOTHING_FOUND if tried_a_query else wording.NO_LOOKUP)
 
     def _ask(self, decision: Decision) -> _Steps:
         if (question := wording.question(decision)) not in self._reply.text:
@@ -132,6 +131,9 @@ class CheckedReply:
         if of_state:
             query = query_of(table, trigger)  # the state may have changed since it was read
         prose = self._words_after(table, lookups[-1])
+        if of_state and not prose:
+            yield from reply.say(wording.state_sentence(table, query, trigger.outputs))
+            return "answered"
         yield from reply.say("" if prose else wording.conversions(decision))
         yield from retell(reply, table, query, trigger.outputs, prose, decision.idle)
         yield from reply.say(wording.conversions(decision) if prose else "")

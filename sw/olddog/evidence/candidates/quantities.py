@@ -135,7 +135,7 @@ def date_candidates(
         # "Today" is as often the day of asking.
         is_idle = utterance.joined(place) in ("today", "now", "tonight")
         weight = _BARE if is_idle or not is_day else SURE
-        yield Candidate(slot, place, _within_the_table(values, mention), weight)
+        yield Candidate(slot, place, _within_the_table(table, slot, values, mention), weight)
 
 
 def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> Iterator[Candidate]:
@@ -170,10 +170,12 @@ def outside_dates(text: str, amounts: list[Amount], today: datetime.date) -> lis
     ]
 
 
-def _within_the_table(values: list[Value], mention: DateMention) -> tuple[Value, ...]:
+def _within_the_table(
+    table: Table, slot: Slot, values: list[Value], mention: DateMention
+) -> tuple[Value, ...]:
     """A day with no year means a year that the table has."""
     is_one_day = len({(first.month, first.day) for first, _ in mention.readings}) == 1
-    inside = [value for value in values if value.codes]
+    inside = [value for value in values if len(value.codes) > 1 or _is_covered(table, slot, value)]
     return tuple(inside if inside and is_one_day else values)
 
 

@@ -16,8 +16,8 @@ from .names import name_candidates
 from .quantities import (
     date_candidates,
     number_candidates,
-    outside_dates,
     numbered_candidates,
+    outside_dates,
     year_candidates,
 )
 from .switches import switch_candidates
