@@ -15,7 +15,7 @@ from ..evidence.candidates.candidate import Candidate, Grade
 from ..evidence.candidates.search import find_candidates
 from ..evidence.cues.stance import is_ruled_out
 from ..evidence.cues.utterance import Utterance
-from ..evidence.flags import read_flags
+from ..evidence.flags import says_none
 from ..evidence.recognisers.names import nearest_names
 from ..evidence.slots import Kind, Slot, Table
 from ..evidence.values import written
@@ -89,7 +89,7 @@ class _Text:
         """Of a list of flags."""
         if self._is_literal:
             return False
-        return read_flags(self.utterance, slot, [], None, lambda _: None) is not None
+        return says_none(self.utterance, slot)
 
     def quote(self, candidate: Candidate) -> str:
         return self.utterance.quote(candidate.place)

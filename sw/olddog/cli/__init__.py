@@ -23,7 +23,7 @@ _SUMMARIES = {
     "hardware.run": "play a text as if a model wrote it, and print it with the forced answers",
     "models.chat": "talk to a model with the socket attached",
     "models.agent": "pursue a goal with the agent that a TOML file describes",
-    "models.eval": "measure a model's accuracy with the socket, with a tool call, and with neither",
+    "models.eval": "measure how often questions get the right answer, beside other methods",
     "models.tokens": "show what each notation costs in a tokenizer",
     "models.grammar": "print the grammar that holds a model's queries to an implant's shape",
     "models.serve": "put a model and the socket behind an OpenAI-compatible API, with a web page",

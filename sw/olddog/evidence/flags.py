@@ -66,7 +66,7 @@ def read_flags(
         if each.grade == Grade.UNLISTED and each.is_firm and not each.is_denied:
             return Fill(Evidence.UNLISTED, each.values, utterance.quote(each.place))
     mentions = [each for each in mentions if each.grade != Grade.UNLISTED]
-    is_none = _says_none(utterance, slot)
+    is_none = says_none(utterance, slot)
     if not mentions:
         return Fill(Evidence.QUOTED, (of_code(slot.field, 0),)) if is_none else None
     held: dict[int, bool | None] = {}
@@ -156,7 +156,7 @@ def _starts(
     return [earlier, 0]
 
 
-def _says_none(utterance: Utterance, slot: Slot) -> bool:
+def says_none(utterance: Utterance, slot: Slot) -> bool:
     for index, own in enumerate(utterance.stems):
         if own in slot.header:
             place = range(index, index + 1)

@@ -13,7 +13,6 @@ from ..evidence.candidates.candidate import Grade
 from ..evidence.candidates.names import name_candidates
 from ..evidence.cues.utterance import Utterance
 from ..evidence.decision import decide
-from ..evidence.leftovers import leftover_phrases
 from ..evidence.reader import Reading
 from ..evidence.recognisers.names import Match
 from ..evidence.recognisers.words import is_english
@@ -91,10 +90,9 @@ def _may_be_absent(slot: Slot, request: Request, utterance: Utterance, reading: 
     """Where a name is lacking, the message may hold one that the table does not know."""
     if request.fills[slot].evidence not in _ABSENT or (slot.kind == Kind.NAME and not slot.default):
         return False
-    taken = {index for each in reading.candidates if each.weight > 0 for index in each.place}
     return not slot.names or not any(
         utterance.is_proper(index) or not is_english(utterance.keys[index])
-        for place in leftover_phrases(utterance, reading.table, taken)
+        for place in reading.leftovers.phrases
         for index in place
     )
 
