@@ -13,12 +13,12 @@ _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charg
 
 def lookup_odds(reading: Reading, given: int, belief: float | None, *, follows: bool) -> float:
     """The logarithm of the odds, for `given` inputs and the model's `belief` in a lookup."""
-    if belief in (0, 1):  # the model has written a query, or it has not
-        return math.inf if belief else -math.inf
     utterance, table = reading.utterance, reading.table
     is_complete = given >= len(table.slots)
     if is_complete and given > 1:
         return math.inf
+    if belief in (0, 1):  # the model has written a query, or it has not
+        return math.inf if belief else -math.inf
     names_the_answer = not table.asked_for.isdisjoint(utterance.stems)
     asks = names_the_answer or bool(_ASKS_A_VALUE.search(" ".join(utterance.keys)))
     signs = 1.4 * asks + 1.5 * is_complete + 1.2 * min(reading.topic_words, 2) + 1.2 * follows
