@@ -5,16 +5,17 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal, InvalidOperation
 
 from .candidates.switches import NO, YES
 from .cues.utterance import Utterance
 from .request import Evidence, Fill, Request
 from .slots import Kind, Slot, Table
-from .values import of_days, written
+from .values import of_days, of_number, written
 
 _REVERSED = re.compile(
     r"\b(?:(?:way|going|coming|come|go|get|and|trip|journey|about) (?:back|home)|return(?:ing)?"
-    r"|other way|other direction|opposite direction|reversed?|vice versa|back again)\b"
+    r"|other (?:way|direction)|opposite|reversed?|vice versa|back again|backwards|swap\w*|wrong way round)\b"
 )
 
 
@@ -64,6 +65,23 @@ def narrowed(utterance: Utterance, slot: Slot, fill: Fill, earlier: Fill | None)
             if (value := of_days(slot.field, day, day)).codes and value.codes[0] in period.codes:
                 return Fill(fill.evidence, (value,))
     return fill
+
+
+def changed(slot: Slot, change: Decimal, earlier: Fill, said: str) -> Fill | None:
+    """ "Two more", or "a week later", after one earlier value."""
+    values = [value for value in earlier.values if len(value.codes) == 1]
+    if not earlier.is_given or len(values) != 1:
+        return None
+    if slot.kind != Kind.DATE:
+        with suppress(InvalidOperation):  # a dotted word
+            return Fill(
+                Evidence.QUOTED, of_number(slot.field, Decimal(values[0].text) + change), said
+            )
+    elif change == int(change):
+        with suppress(OverflowError):
+            day = datetime.date.fromisoformat(values[0].text) + datetime.timedelta(int(change))
+            return Fill(Evidence.QUOTED, (of_days(slot.field, day, day),), said)
+    return None
 
 
 def without_twins(table: Table, fills: Mapping[Slot, Fill]) -> dict[Slot, Fill]:

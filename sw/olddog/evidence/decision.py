@@ -40,8 +40,11 @@ class Decision:
 def decide(request: Request, *, may_list: bool = True) -> Decision:
     fills, implant = request.fills, request.table.implant
     for slot, fill in fills.items():
+        is_outside = not slot.names and all(
+            len(v.codes) < 2 and not request.table.covers(slot, v) for v in fill.values
+        )
         if fill.evidence == Evidence.UNLISTED or (
-            fill.is_given and not any(v.codes for v in fill.values)
+            fill.is_given and (is_outside or not any(v.codes for v in fill.values))
         ):
             given = {s: f.values[0] for s, f in fills.items() if f.is_given and f.values[0].codes}
             return Decision("declined", request, (slot,), ({**given, slot: fill.values[0]},))

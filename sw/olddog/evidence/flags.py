@@ -7,7 +7,7 @@ from itertools import product
 
 from .assignment import ENOUGH
 from .candidates.candidate import Candidate, Grade
-from .cues.stance import is_ruled_out, is_supposed, preference
+from .cues.stance import is_ruled_out, is_someone_elses, is_supposed, is_unreal, preference
 from .cues.utterance import Utterance
 from .opinion import NOT_GIVEN, Opinion
 from .request import Evidence, Fill
@@ -16,7 +16,7 @@ from .values import of_code
 
 _MOST_DOUBTFUL = 4
 _NOTHING = re.compile(
-    r"\b(?:nothing(?! (?:too|special|fancy|urgent))|none|empty|(?:or|not|n't \w+) anything(?: else)?)\b"
+    r"\b(?:nothing(?! (?:too|special|fancy|urgent|with|that|containing|made))|none|empty|(?:or|not|n't \w+) anything(?: else)?)\b"
 )
 _NONE_OF = re.compile(r"(?:\bno|\bwithout|\bzero|(?:\bnot|n't|nt)(?: \w+)? any)(?: \w+)?$")
 _ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|another|throw in|and)\b")
@@ -26,7 +26,7 @@ _FINE = re.compile(
     r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b"
 )
 _FINE_WITH = re.compile(
-    r"\b(?:(?:fine|ok|okay|alright) with|can \w+|love|like)(?: \w+ (?:and|or))?$"
+    r"\b(?:(?:fine|ok|okay|alright) with|can \w+(?: with)?|love|like)(?: \w+ (?:and|or))?$"
 )
 
 
@@ -86,12 +86,17 @@ def read_flags(
         and not any(v is not False for v in held.values())
     ):
         # What someone lacks does not say what else they have.
-        return Fill(Evidence.INFERRED, (of_code(slot.field, 0),))
+        return Fill(Evidence.UNCLEAR)
     doubtful = [flag for flag, verdict in held.items() if verdict is None]
     if len(doubtful) > _MOST_DOUBTFUL:
         return Fill(Evidence.UNCLEAR)
     sure, mentioned = sum(flag for flag, verdict in held.items() if verdict), sum(held)
-    starts = [0] if is_none or not earlier else _starts(utterance, mentions, earlier, held)
+    adds = bool(_ALSO.search(utterance.joined(range(len(utterance.keys)))))
+    starts = (
+        [0]
+        if (is_none and not adds) or not earlier
+        else _starts(utterance, mentions, earlier, held)
+    )
     codes = [
         start & ~mentioned | sure | sum(some)
         for start in starts
@@ -106,14 +111,15 @@ def _is_held(utterance: Utterance, mention: Candidate, polarity: Polarity) -> bo
     place = mention.place
     before, after = utterance.before(place), utterance.after(place)
     if mention.is_denied or is_ruled_out(utterance, place):
-        beside = {utterance.stems[index][:5] for index in (*before[-3:], *after[:1])}
-        if mention.is_denied and beside & {each[:5] for each in mention.slot.header}:
-            return False  # the denial is of the input itself: "not allergic to"
+        beside = {utterance.stems[index][:5] for index in (*before[-4:], *after[:1])}
+        if beside & {each[:5] for each in mention.slot.header}:
+            return not mention.is_denied  # a denial is then of the input: "not allergic to"
         return polarity.holds_denied(mention, is_ruled_out=is_ruled_out(utterance, place))
     following = utterance.joined(range(place.stop, place.stop + 10))
-    if _FINE.match(following) or _FINE_WITH.search(utterance.joined(before)):
-        return not polarity.is_negative
-    return True
+    if _FINE.match(following) and polarity.is_negative is None:
+        return None
+    is_welcome = _FINE.match(following) or _FINE_WITH.search(utterance.joined(before))
+    return not (is_welcome and polarity.is_negative)
 
 
 def _is_set_aside(
@@ -135,8 +141,16 @@ def _is_set_aside(
         )
         if is_apart and not is_supposed(utterance, mention.place) and not _ALSO.search(own):
             return True
+    others = [each for each in (*earlier, *later) if not each.is_denied]
+    if is_someone_elses(utterance, mention.place) and any(
+        re.search(r"\b(?:i|i'm|im|i've|me)\b", utterance.joined(utterance.before(each.place)))
+        and not is_someone_elses(utterance, each.place)
+        for each in others
+    ):
+        return True
     is_plain_past = re.search(r"\b(?:was|were)\b", own)
-    return preference(utterance, mention.place) < 0 and not is_plain_past
+    is_past = preference(utterance, mention.place) < 0 and not is_plain_past
+    return is_past or is_unreal(utterance, mention.place)
 
 
 def _starts(

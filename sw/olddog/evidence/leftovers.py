@@ -56,7 +56,8 @@ class Leftovers:
             word.key.isalpha()
             and "&" in self._utterance.text[max(word.start - 1, 0) : word.end + 1]
         )
-        is_word = (word.is_content and len(word.key) > 1) or is_ordinal or is_joined
+        is_letter = len(word.text) == 1 and word.text.isupper() and word.text not in "AI"
+        is_word = (word.is_content and len(word.key) > 1) or is_ordinal or is_joined or is_letter
         return bool(is_word) and index not in self._taken and not is_own
 
     @property
@@ -146,6 +147,13 @@ class Leftovers:
             is_its_way = (way > 0) == (slot.direction == Direction.TO)
             signs += 2 * is_odd if is_its_way else -2 * bool(self._table.rivals[slot])
         is_a_code = _is_a_code(slot, utterance.quote(place))
+        # In a terse list, every item is there to give some input.
+        is_alone = utterance.before(place).start >= place.start - 1 and not utterance.after(place)
+        signs += (
+            is_alone
+            and utterance.clause[-1] > 1
+            and utterance.key(place.start - 1) in {",", *_PARTICLES}
+        )
         is_kin = any(slot.index.has_word(utterance.keys[index]) for index in place)
         describes = (
             bool(utterance.after(place)) and utterance.stems[place.stop] in self._table.asked_for
@@ -213,7 +221,13 @@ class Leftovers:
 
 
 def _is_a_code(slot: Slot, said: str) -> bool:
-    """Like one of the names, but for its digits."""
+    """Like one of the names, but for its digits, or a capital letter where they all are."""
+    if said.isupper() and len(said) < 4 and all(len(name) < 3 for name in slot.names[:_MOST_NAMES]):
+        return (
+            said.isalpha()
+            and len(said) <= max(map(len, slot.names), default=0) + 1
+            and not slot.countries
+        )
     return "0" in _shape(said) and _shape(said) in map(_shape, slot.names[:_MOST_NAMES])
 
 

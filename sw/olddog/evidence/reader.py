@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import product
 
 from .assignment import assign
-from .candidates.candidate import Candidate, Grade
+from .candidates.candidate import Candidate
 from .candidates.search import find_candidates
 from .candidates.switches import NO
-from .carrying import carried, narrowed, without_twins
+from .carrying import carried, changed, narrowed, without_twins
 from .cues.utterance import Utterance
 from .flags import Polarity, read_flags
 from .leftovers import Leftovers
@@ -107,22 +107,18 @@ class Reading:
         new, chosen = assign(self.utterance, self.table, candidates)
         for slot in self.table.slots:
             own = [each for each in self.candidates if each.slot is slot]
+            fill, pick = new.get(slot), chosen.get(slot)
             if slot.kind == Kind.FLAGS:
+                own = self._own_flags(own, candidates)
                 fill = leftovers.listed_with(own, opinion) or self._flags(
                     slot, own, fills[slot], opinion
                 )
-            elif (
-                slot.kind == Kind.NAME
-                and slot in chosen
-                and leftovers.listed_with([chosen[slot]], None)
-            ):
-                fill = (
-                    Fill(Evidence.INFERRED, chosen[slot].values)
-                    if chosen[slot].grade == Grade.QUOTED
-                    else new.get(slot)
-                )
-            else:
-                fill = new.get(slot)
+            elif fill and pick and pick.change and fill.evidence == Evidence.UNCLEAR and fill.said:
+                said = self.utterance.quote(pick.place)
+                fill = changed(slot, pick.change, fills[slot], said) or fill
+            elif fill and pick and fill.is_given and slot.kind == Kind.NAME:
+                if leftovers.listed_with([pick], None):
+                    fill = Fill(Evidence.INFERRED, fill.values)
             if fill:
                 fills[slot] = narrowed(self.utterance, slot, fill, base.fills.get(slot))
             elif any(
@@ -130,6 +126,24 @@ class Reading:
             ):
                 fills[slot] = Fill(Evidence.UNCLEAR)
         return fills
+
+    def _own_flags(self, flags: list[Candidate], question: list[Candidate]) -> list[Candidate]:
+        """Where several questions each have their own flags, those nearest to this one's values."""
+        firm = [each for each in self._single if each.is_firm]
+        own = {each.place for each in question}
+        slots = {each.slot for each in firm if each.place not in own}
+        marks = [each.place for each in firm if each.slot in slots]
+        starts = [each.place.start for each in flags if each.is_firm]
+        if not any(min(starts, default=0) < mark.start < max(starts, default=0) for mark in marks):
+            return flags
+        # Each list follows its question's value, or each leads up to it.
+        follows = marks[0].start < starts[0]
+
+        def owner(flag: Candidate) -> range:
+            before = [mark for mark in marks if mark.start < flag.place.start]
+            return (before or marks)[-1] if follows else marks[min(len(before), len(marks) - 1)]
+
+        return [each for each in flags if owner(each) in own]
 
     def _serves(self, denied: Candidate, chosen: Mapping[Slot, Candidate]) -> bool:
         """In "to A, not B", the denial is about the input that A went to."""

@@ -8,18 +8,30 @@ from enum import Enum, auto
 from functools import cached_property
 
 from olddog_implants.implant import Implant
+from olddog_implants.partial_queries import some_query
 from olddog_implants.schema.fields import Field
 
 from .recognisers.amounts import Amount, find_amounts
 from .recognisers.countries import countries_of, find_countries
 from .recognisers.names import NameIndex
 from .recognisers.units import Unit, parse_unit, period_of, unit_of
-from .recognisers.words import FUNCTION_WORDS, header_words, split_words, stem
+from .recognisers.words import (
+    FUNCTION_WORDS,
+    header_words,
+    is_english,
+    is_everyday,
+    split_words,
+    stem,
+)
 from .values import Value, written
 
 _YES_AND_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("1", "0"))
-_ORIGIN = re.compile(r"\b(from|origin|departure|depart|source|src|start|pickup|sender)\b")
-_DESTINATION = re.compile(r"\b(to|destination|dest|dst|arrival|target|end|dropoff|recipient)\b")
+_ORIGIN = re.compile(
+    r"\b(?:(?P<place>from|origin|departure|depart|start|pickup)|source|src|sender|current|old|home|sell)\b"
+)
+_DESTINATION = re.compile(
+    r"\b(?:(?P<place>to|destination|dest|dst|arrival|end|dropoff)|target|recipient|new|away|buy)\b"
+)
 _PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
 _MOST_NUMBERED = 2000  # names
 
@@ -55,7 +67,13 @@ class Slot:
         self.header = frozenset(stems(self.label))
         phrases = _phrases_about(self, implant)
         self.cues = frozenset(stems(phrases)) - self.header
-        self.direction = _direction(self.label) or _direction_in(phrases)
+        self.own_words = self.header | self.cues  # its table takes out those that a rival has too
+        named = " ".join(header_words(self.label))
+        # In a sentence, "to" is seldom a direction.
+        described = " ".join(word.key for word in split_words(phrases) if word.is_content)
+        self.direction, self.is_a_place = (
+            _direction(named) or _direction(described) or (None, False)
+        )
 
     @cached_property
     def index(self) -> NameIndex:
@@ -93,6 +111,17 @@ class Slot:
         least, places = (scale.minimum, scale.places) if scale else (0, 0)
         return Decimal(least).scaleb(-places), Decimal(least + self.field.top).scaleb(-places)
 
+    @cached_property
+    def years(self) -> range:
+        first, last = (datetime.date.fromordinal(int(bound)).year for bound in self.bounds)
+        return range(first, last + 1)
+
+    @property
+    def holds_currencies(self) -> bool:
+        codes = [name for name in self.names[:_MOST_NUMBERED] if len(name) == 3 and name.isalpha()]
+        is_coded = self.kind == Kind.NAME and len(codes) == len(self.names) > 1
+        return is_coded and all((unit := parse_unit(code)) and unit.is_money for code in codes)
+
     def shares_values_with(self, other: "Slot") -> bool:
         if self.names:
             shared = len(set(self.names).intersection(other.names))
@@ -119,16 +148,25 @@ class Table:
             for slot in self.slots
         }
         for slot, rivals in self.rivals.items():
-            if slot.direction is None and len(rivals) == 1 and rivals[0].direction:
-                slot.direction = next(way for way in Direction if way != rivals[0].direction)
+            if slot.direction is None and len(rivals) == 1 and slot.kind in (Kind.NAME, Kind.DATE):
+                # Of two like columns, "from A to B" gives A to the first, unless one says otherwise.
+                is_first = self.slots.index(slot) < self.slots.index(rivals[0])
+                is_origin = rivals[0].direction == Direction.TO if rivals[0].direction else is_first
+                slot.direction = Direction.FROM if is_origin else Direction.TO
+        for slot, rivals in self.rivals.items():
+            slot.own_words = (slot.header | slot.cues).difference(
+                *(each.header | each.cues for each in rivals)
+            ) | slot.header.difference(*(each.header for each in rivals))
+        self.currency_slots = [slot for slot in self.slots if slot.holds_currencies]
         self.asked_for = frozenset(stems(" ".join(f.name for f in implant.schema.outputs)))
         self.topic = self.asked_for.union(
             stems(f"{implant.name} {implant.description}"), *(slot.header for slot in self.slots)
         )
 
-    def years(self, slot: Slot) -> range:
-        first, last = (datetime.date.fromordinal(int(bound)).year for bound in slot.bounds)
-        return range(first, last + 1)
+    def covers(self, slot: Slot, value: Value) -> bool:
+        """Whether some rule has the value, or an end of the period."""
+        ends = {*value.codes[:1], *value.codes[-1:]}
+        return any(some_query(self.implant, {slot.name: code}) is not None for code in ends)
 
 
 def unit_of_field(implant: Implant, field: Field) -> Unit | None:
@@ -138,7 +176,7 @@ def unit_of_field(implant: Implant, field: Field) -> Unit | None:
 
 def label_of(field: Field, unit: Unit | None) -> str:
     """The field's name in words, without its unit: `weight` for `weight_kg`."""
-    words = field.name.replace("_", " ").split()
+    words = " ".join(map(_parted, field.name.replace("_", " ").split())).split()
     is_marked = len(words) > 1 and (
         len(words[-1]) < 4 or not words[-1].isalpha() or words[-2] == "in"
     )
@@ -178,25 +216,33 @@ def _phrases_about(slot: Slot, implant: Implant) -> str:
     about = []
     for phrase in _PHRASE_ENDS.split(implant.description):
         own = set(stems(phrase))
-        is_named = (
-            own & slot.header if slot.header else _direction_in(phrase) == _direction(slot.label)
-        )
+        is_its_way = (
+            way := _direction(" ".join(w.key for w in split_words(phrase) if w.is_content))
+        ) and way == _direction(slot.label)
+        is_named = own & slot.header if slot.header else is_its_way
         if is_named and not own & others:
             about.append(phrase)
     return " ".join(about)
 
 
-def _direction(label: str) -> Direction | None:
-    text = " ".join(header_words(label))
-    return (
-        Direction.FROM
-        if _ORIGIN.search(text)
-        else Direction.TO
-        if _DESTINATION.search(text)
-        else None
+def _direction(words: str) -> tuple[Direction, bool] | None:
+    """With whether the word for it is one for a place."""
+    for direction, pattern in (Direction.FROM, _ORIGIN), (Direction.TO, _DESTINATION):
+        if match := pattern.search(words):
+            return direction, bool(match["place"])
+    return None
+
+
+def _parted(word: str) -> str:
+    """A table keeps `sellCurrency` as `sellcurrency`."""
+    if len(word) < 8 or not word.isalpha() or is_english(word):
+        return word
+    parts = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
+    return next(
+        (
+            " ".join(two)
+            for two in parts
+            if all(map(is_english, two)) and any(map(is_everyday, two))
+        ),
+        word,
     )
-
-
-def _direction_in(phrases: str) -> Direction | None:
-    """A "to" in a sentence is seldom a direction."""
-    return _direction(" ".join(word.key for word in split_words(phrases) if word.is_content))

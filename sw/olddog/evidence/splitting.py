@@ -16,7 +16,7 @@ _JOINT = re.compile(r"and|or|&|vs|versus|also|plus|then|\?|;|\n")
 _WEAK_JOINT = re.compile(r"[,.]|with|to|against")
 _LISTED = re.compile(
     r"(?:(?P<tail>\w+) )?(?:, )?(?:,|/|and|or|&|vs(?: \.)?|versus|as well as)(?: also)?"
-    r"(?: (?:for|to|in|at|on|by|with|from))?(?: (?:the|an?))?"
+    r"(?: (?:for|to|in|at|on|by|with|from))?(?: (?:the|an?))?(?: (?P<head>\w+))?"
 )
 _ASKS = re.compile(r"\b(?:what|what's|whats|how much|how many|how long|which)\b")
 _EACH = re.compile(
@@ -128,6 +128,16 @@ def _are_listed(utterance: Utterance, table: Table, first: Candidate, second: Ca
         return False
     gap = _LISTED.fullmatch(utterance.joined(range(first.place.stop, second.place.start)))
     if not gap or (gap["tail"] and utterance.stems[first.place.stop] not in table.topic):
+        return False
+    if gap["head"] and utterance.stems[second.place.start - 1] not in second.slot.header:
+        return False
+    # "A gallon and two quarts" is one amount.
+    units = {
+        utterance.keys[each.place[-1]].rstrip("s")
+        for each in (first, second)
+        if len(each.place) > 1
+    }
+    if first.slot.unit and len(units) > 1 and gap[0] == "and":
         return False
     is_range = utterance.key(first.place.start - 1) == "between" and not first.slot.names
     if gap[0] in (",", "/"):  # only within a longer list

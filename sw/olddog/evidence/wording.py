@@ -1,6 +1,7 @@
 """The host's own sentences. Each value in them is the user's, the table's or the device's."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -146,6 +147,9 @@ def case_sentence(decision: Decision, case: Sequence[range], word: int) -> str:
 
 def question(decision: Decision) -> str:
     fills = decision.request.fills
+    # Words that could go to either of two inputs are no suggestion for one of them.
+    uses = Counter(fills[slot].said for slot in decision.about)
+    fills = {s: Fill(f.evidence) if f.said and uses[f.said] > 1 else f for s, f in fills.items()}
     bare = [slot for slot in decision.about if not (fills[slot].values or fills[slot].said)]
     if len(bare) == len(decision.about) > 1 or len(bare) > 1:
         wanted = [f"What are the {listed([_label_with_unit(slot) for slot in bare])}?"]

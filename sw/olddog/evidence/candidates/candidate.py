@@ -1,13 +1,14 @@
 """Words of a message that could give an input its value."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum, auto
 
 from ..slots import Slot
 from ..values import Value
 
 # A candidate's weight is the logarithm of the odds that it gives its input's value.
-SURE, LIKELY, POSSIBLE, UNLIKELY = 5.0, 3.5, 0.5, -3.0
+SURE, LIKELY, BARE, POSSIBLE, UNLIKELY = 5.0, 3.5, 2.5, 0.5, -3.0
 
 
 class Grade(Enum):
@@ -29,6 +30,7 @@ class Candidate:
     heading: float = 0.0
     is_denied: bool = False
     is_loose: bool = False  # the words are part of a name, or only near one
+    change: Decimal | None = None  # what the words add to an earlier number, or days to a date
 
     @property
     def is_firm(self) -> bool:

@@ -11,6 +11,7 @@ from .candidate import Candidate, Grade
 _QUALIFIES = re.compile(
     r"(?:north|south|east|west)(?:ern)?|upper|lower|greater|extra|super|ultra|semi|premium|mini|pre|ex"
 )
+_ARTICLES = ("a", "an", "the", "my", "our", "old", "new")
 _QUALIFIES_AFTER = re.compile(r"plus|\+|pro|max|lite|xl|mini|ultra|north|south|east|west")
 
 
@@ -29,7 +30,7 @@ def is_part_of_more(
 
     if is_free(left, utterance.before(place)):
         word = utterance.words[left]
-        is_a_verb = word.key.endswith(("ing", "ed"))
+        is_a_verb = word.key.endswith(("ing", "ed")) and utterance.key(left - 1) not in _ARTICLES
         if (is_name and _QUALIFIES.fullmatch(word.key)) or _is_one_title(utterance, left, place):
             return True
         if candidate.is_loose and word.is_content and not is_a_verb:

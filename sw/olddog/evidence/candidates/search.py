@@ -4,26 +4,25 @@ import datetime
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from ..cues.roles import heading, is_named, role_weight
+from ..cues.counting import is_a_state
+from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..recognisers.amounts import find_amounts
-from ..slots import Kind, Slot, Table
+from ..slots import Kind, Table
 from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
+from .currencies import apart_from, currency_candidates
+from .dates import date_candidates, outside_dates, year_candidates
 from .longer_names import is_part_of_more
-from .names import name_candidates
-from .quantities import (
-    date_candidates,
-    number_candidates,
-    numbered_candidates,
-    outside_dates,
-    year_candidates,
-)
+from .names import is_another_word, name_candidates
+from .numbers import number_candidates, numbered_candidates
 from .switches import switch_candidates
 
 _ASKED_FOR = 4.0
 _SHORT_REPLY = 4  # words
+_LONGEST_LIST = 40
 _JOINED = re.compile(r"(?:, )?(?:or|nor|and)(?: the| any| a| an)?")
 
 
@@ -34,34 +33,52 @@ def find_candidates(
     asked: Collection[str] = (),
     known: Collection[str] = (),
 ) -> list[Candidate]:
-    """In the order of the text. The user was `asked` for some inputs, and gave the `known` before."""
-    found = _outermost(list(_recognised(utterance, table, today)))
+    """In the text's order. The user was `asked` for some inputs, and gave the `known` before."""
+    found = _outermost(_recognised(utterance, table, today))
     taken = {index for each in found if each.is_firm for index in each.place}
+    starts = {s: {e.place.start for e in found if e.slot is s and e.is_firm} for s in table.slots}
     weighed = []
     for each in found:
         slot, place = each.slot, each.place
-        starts = [other.place.start for other in found if other.slot is slot and other.is_firm]
-        way = heading(utterance, place, starts) or each.heading
-        weight = each.weight + role_weight(utterance, place, slot, table, way, taken)
-        if each.weight <= UNLIKELY and slot.names and not is_named(utterance, place, slot):
-            weight = each.weight  # a word as common as "any" stands near everything
+        is_longer = is_part_of_more(utterance, each, table, taken)
+        if is_longer and each.is_loose:
+            continue  # the whole phrase is left over
+        way = heading(utterance, place, starts[slot]) or each.heading
+        weight = each.weight
+        # A word as common as "any" stands near everything.
+        if weight > UNLIKELY or is_named(utterance, place, slot):
+            weight += role_weight(utterance, place, slot, table, way, taken)
+        is_the_reply = slot.name in asked and len(utterance.words) - len(place) < _SHORT_REPLY - (
+            each.weight < 0
+        )
         if slot.name in asked:
-            is_the_reply = len(utterance.words) - len(place) < _SHORT_REPLY - (each.weight < 0)
-            weight += _ASKED_FOR * (2 if is_the_reply else 1 if each.weight > -1 else 0)
-        elif slot.name in known and not asked and not slot.names and each.weight == POSSIBLE:
+            weight += _ASKED_FOR * (2 if is_the_reply else each.weight > -1)
+        elif slot.name in known and not asked and slot.unit and each.weight == POSSIBLE:
             weight += 2  # a bare number is in the unit of the one that it replaces
-        grade = each.grade
-        if is_part_of_more(utterance, each, table, taken):
-            if each.is_loose:
-                continue  # the whole phrase is left over
-            grade = Grade.INFERRED
-        if grade == Grade.QUOTED and is_a_fallback(utterance, place) and not known:
-            grade = Grade.INFERRED
+        is_doubtful = is_longer or (not known and is_a_fallback(utterance, place))
+        if not (is_the_reply or is_labelled(utterance, place, slot)):
+            is_doubtful |= _may_be_of_something_else(utterance, each, table, slot.name in asked)
+        grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
 
 
-def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> Iterator[Candidate]:
+def _may_be_of_something_else(
+    utterance: Utterance, each: Candidate, table: Table, is_asked: bool
+) -> bool:
+    slot, place = each.slot, each.place
+    if slot.kind == Kind.NUMBER or slot.numbered:
+        return is_a_state(utterance, place) and len(place) > 1 and "age" not in slot.header
+    # Where someone is need not be the "origin" that is only implied by another input's name.
+    is_implied = bool(table.rivals[slot]) and not slot.is_a_place and not is_asked
+    if is_implied and is_whereabouts(utterance, place) and not is_named(utterance, place, slot):
+        return slot.direction is not None and slot.direction.name == "FROM"
+    return slot.kind == Kind.NAME and is_another_word(utterance, each)
+
+
+def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> list[Candidate]:
+    has_numbers = any(slot.numbered or not slot.names for slot in table.slots)
+    amounts = find_amounts(utterance.text, table.locale) if has_numbers else []
     found: list[Candidate] = []
     for slot in table.slots:
         if slot.names:
@@ -69,57 +86,57 @@ def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> Ite
         if slot.kind == Kind.YES_OR_NO:
             found += switch_candidates(utterance, slot, table)
         elif slot.kind == Kind.DATE:
-            found += date_candidates(utterance, slot, table, today)
+            found += date_candidates(utterance, amounts, slot, table, today)
         elif slot.kind != Kind.FLAGS:
             found += year_candidates(utterance, slot, today)
-    yield from found
-    names = {index for each in found if each.is_firm for index in each.place}
-    if counted := [slot for slot in table.slots if slot.kind == Kind.NUMBER or slot.numbered]:
-        amounts = outside_dates(utterance.text, find_amounts(utterance.text, table.locale), today)
-    for slot in counted:
+    currencies = [e for slot in table.currency_slots for e in currency_candidates(utterance, slot)]
+    names = {index for each in (*found, *currencies) if each.is_firm for index in each.place}
+    amounts = outside_dates(utterance.text, amounts, today) if amounts else []
+    for slot in table.slots:
         if slot.numbered:
-            yield from numbered_candidates(utterance, amounts, slot)
-        else:
-            yield from number_candidates(utterance, amounts, slot, table, names)
+            found += numbered_candidates(utterance, amounts, slot)
+        elif slot.kind == Kind.NUMBER:
+            numbers = number_candidates(utterance, amounts, slot, table, names)
+            found += (apart_from(currencies, each) for each in numbers)
+    return found + currencies
 
 
 def _outermost(found: list[Candidate]) -> list[Candidate]:
     """A firm candidate hides those inside it, and guesses at the same words."""
     covering: dict[int, list[Candidate]] = {}
+    kept = []
     for each in sorted(found, key=lambda each: (-len(each.place), -each.weight)):
         if not any(_hides(other, each) for other in covering.get(each.place.start, ())):
+            kept.append(each)
             for index in each.place:
                 covering.setdefault(index, []).append(each)
-    kept = {id(each): each for some in covering.values() for each in some}
-    return sorted(kept.values(), key=lambda each: each.place.start)
+    return sorted(kept, key=lambda each: each.place.start)
 
 
 def _hides(outer: Candidate, inner: Candidate) -> bool:
-    if outer.place.stop < inner.place.stop or not outer.is_firm:
+    if outer.place.stop < inner.place.stop or not (outer.is_firm or outer.change):
         return False
+    is_sure = outer.weight > 3
     if outer.place == inner.place:
-        return outer.slot is inner.slot or (
-            inner.is_loose and not outer.is_loose and outer.weight > 3
-        )
-    return outer.weight > 3 or outer.slot is inner.slot or inner.weight < 3
+        return outer.slot is inner.slot or (is_sure and inner.is_loose and not outer.is_loose)
+    return is_sure or outer.slot is inner.slot or inner.weight < 3
 
 
 def _with_denials(
     utterance: Utterance, found: list[Candidate], taken: Collection[int]
 ) -> Iterator[Candidate]:
     """A denial runs on through a list: "no A, B or C"."""
-    previous: dict[Slot, Candidate] = {}
+    previous = {}
     for at, each in enumerate(found):
         if each.slot.kind != Kind.YES_OR_NO:
             denied = is_denied(utterance, each.place, taken)
-            if (earlier := previous.get(each.slot)) and earlier.is_denied and not denied:
-                rest = [
-                    earlier,
-                    *(later for later in found[at : at + 40] if later.slot is each.slot),
-                ]
+            if not denied and (earlier := previous.get(each.slot)) and earlier.is_denied:
+                rest = (
+                    later for later in found[at : at + _LONGEST_LIST] if later.slot is each.slot
+                )
                 gaps = (
                     utterance.joined(range(a.place.stop, b.place.start))
-                    for a, b in zip(rest, rest[1:], strict=False)
+                    for a, b in pairwise([earlier, *rest])
                 )
                 denied = bool(_JOINED.fullmatch(next((gap for gap in gaps if gap != ","), "")))
             previous[each.slot] = each = replace(each, is_denied=denied)

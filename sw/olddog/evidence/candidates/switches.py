@@ -3,73 +3,108 @@
 import re
 from collections.abc import Iterator
 
-from ..cues.stance import is_denied, preference
+from ..cues.stance import is_denied, is_unreal, preference
 from ..cues.utterance import Utterance
 from ..recognisers.words import is_english, stem
 from ..slots import Slot, Table
 from ..values import of_name
-from .candidate import LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
+from .candidate import LIKELY, SURE, UNLIKELY, Candidate, Grade
 
 YES = re.compile(r"yes|yeah|yep|yup|true|y|correct|right|sure|ok|okay|exactly")
 NO = re.compile(r"no|nope|nah|false|n|none")
 _STATED = re.compile(
     rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
 )
-_ONE = frozenset(["one", "single", "1", "mono"])
-_SEVERAL = frozenset(["two", "double", "2", "dual", "both", "multi"])
-_UNSURE = re.compile(r"\b(?:whether|not sure|don't know|dunno|might|maybe|do i (?:need|have) to)\b")
+_UNSURE = re.compile(r"\b(?:whether|not sure|don't know|dunno|with and without|with or without)\b")
+_OPPOSITES = [
+    tuple(frozenset(side.split()) for side in pair.split("/"))
+    for pair in (
+        "one single 1 mono/two double 2 dual both multi",
+        "day daytime/night overnight",
+        "weekday midweek/weekend",
+        "indoor inside/outdoor outside",
+        "online/offline",
+        "full/part",
+    )
+]
 
 
 def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterator[Candidate]:
-    assert slot.yes_and_no
-    yes, no = (of_name(slot.field, name) for name in slot.yes_and_no)
     others = table.asked_for.union(*(each.header for each in table.slots if each is not slot))
     index = 0
     while index < len(utterance.keys):
         key, stop = utterance.keys[index], index + 1
-        is_negated = _without_prefix(key, slot)
+        is_negated = _is_negated(key, slot)
         if is_negated or utterance.stems[index] in slot.header - others or _is_a_slip(key, slot):
             while utterance.key(stop + (gap := utterance.key(stop) == "-")) and (
                 utterance.stems[stop + gap] in slot.header
             ):
                 stop += gap + 1
-            yield _of_its_name(utterance, slot, range(index, stop), is_negated)
+            yield _of_its_name(utterance, slot, table, range(index, stop), is_negated)
         elif YES.fullmatch(key) or NO.fullmatch(key):
-            value = yes if YES.fullmatch(key) else no
-            yield Candidate(slot, range(index, stop), (value,), UNLIKELY - 1)
+            yield _candidate(slot, range(index, stop), bool(YES.fullmatch(key)), UNLIKELY - 1)
         index = stop
 
 
-def _of_its_name(utterance: Utterance, slot: Slot, place: range, is_negated: bool) -> Candidate:
-    assert slot.yes_and_no
-    yes, no = (of_name(slot.field, name) for name in slot.yes_and_no)
+def _of_its_name(
+    utterance: Utterance, slot: Slot, table: Table, place: range, is_negated: bool
+) -> Candidate:
     if stated := _STATED.match(utterance.joined(range(place.stop, place.stop + 9))):
-        is_no = NO.fullmatch(stated["word"]) or stated["word"] == "0"
         length = len(stated.string[: stated.end("word")].split())
-        return Candidate(
-            slot, range(place.start, place.stop + length), (no if is_no else yes,), SURE + 3
-        )
-    following = utterance.joined(utterance.after(place))
-    is_negated |= bool(re.match(r"(?:- )?(?:free|less)\b", following))
-    is_no = is_negated != is_denied(utterance, place)
-    values = (no if is_no else yes,)
+        is_yes = not NO.fullmatch(stated["word"]) and stated["word"] != "0"
+        return _candidate(slot, range(place.start, place.stop + length), is_yes, SURE + 3)
+    after = utterance.after(place)
+    is_negated |= bool(re.match(r"(?:- )?(?:free|less)\b", utterance.joined(after)))
+    lead = place.start - 1 - (utterance.key(place.start - 1) == "-")
     is_whole = slot.header <= {utterance.stems[index] for index in place} or is_negated
+    likeness = None if is_whole else _likeness(utterance.key(lead), slot)
+    if likeness is not None:
+        place, is_whole, is_negated = range(lead, place.stop), True, not likeness
+    is_yes = is_negated == is_denied(utterance, place)
     # "There is one, but …" goes on to say that it does not count.
-    is_hedged = utterance.key(utterance.after(place).stop) == "but"
-    is_past = (preference(utterance, place) < 0 or is_hedged) and not is_no
-    if is_past or _UNSURE.search(utterance.joined(utterance.before(place))):
-        return Candidate(slot, place, values, 2, Grade.INFERRED)
-    if is_whole or not _is_modified(utterance, place, slot):
-        return Candidate(slot, place, values, SURE if is_whole else LIKELY)
-    # Another word in place of part of the name often makes its opposite.
-    modifier = utterance.key(place.start - 1 - (utterance.key(place.start - 1) == "-"))
-    for own, opposite in (_ONE, _SEVERAL), (_SEVERAL, _ONE):
-        if own & set(slot.label.lower().split()) and modifier in own | opposite:
-            is_no = is_denied(utterance, range(place.start - 1, place.stop)) != (
-                modifier in opposite
-            )
-            return Candidate(slot, place, (no if is_no else yes,), LIKELY)
-    return Candidate(slot, place, (yes if is_no else no,), POSSIBLE + 1, Grade.INFERRED)
+    is_hedged = utterance.key(after.stop) == "but" or preference(utterance, place) < 0
+    is_doubtful = bool(_UNSURE.search(utterance.joined(utterance.before(place))))
+    is_doubtful |= is_yes and (
+        is_hedged or is_unreal(utterance, place) or _is_of_others(utterance, slot, place)
+    )
+    if not is_whole:
+        # Another word in place of part of the name may make its opposite, or something else.
+        is_doubtful |= utterance.key(lead) in ("last", "this", "that", "next", "good")
+        is_first = utterance.stems[place.start] == stem(slot.label.lower().split()[0])
+        other = after[0] if is_first and after else None if is_first or lead < 0 else lead
+        is_doubtful |= (
+            other is not None
+            and utterance.words[other].is_content
+            and utterance.stems[other] not in table.topic
+        )
+    return _candidate(
+        slot, place, is_yes, 2 if is_doubtful else SURE if is_whole else LIKELY, is_doubtful
+    )
+
+
+def _candidate(
+    slot: Slot, place: range, is_yes: bool, weight: float, is_doubtful: bool = False
+) -> Candidate:
+    assert slot.yes_and_no
+    value = of_name(slot.field, slot.yes_and_no[not is_yes])
+    return Candidate(slot, place, (value,), weight, Grade.INFERRED if is_doubtful else Grade.QUOTED)
+
+
+def _likeness(key: str, slot: Slot) -> bool | None:
+    """Whether a word means the same as one in the input's name, or the opposite."""
+    words = set(slot.label.lower().split())
+    for pair in _OPPOSITES:
+        for own, opposite in pair, pair[::-1]:
+            if own & words and key in own | opposite:
+                return key in own
+    return None
+
+
+def _is_of_others(utterance: Utterance, slot: Slot, place: range) -> bool:
+    """ "I teach students" does not make me one, as "we are students" does."""
+    key, lead = utterance.keys[place[-1]], utterance.before(place)[-1:]
+    is_plural = key.endswith("s") and key[:-1] == slot.label.lower()
+    return is_plural and any(utterance.words[index].is_content for index in lead)
 
 
 def _is_a_slip(key: str, slot: Slot) -> bool:
@@ -79,14 +114,6 @@ def _is_a_slip(key: str, slot: Slot) -> bool:
     return any(OSA.distance(key, word) == 1 for word in words) and not is_english(key)
 
 
-def _without_prefix(key: str, slot: Slot) -> bool:
+def _is_negated(key: str, slot: Slot) -> bool:
     bare = re.sub(r"^(?:non|un)", "", key)
     return bare != key and stem(key) not in slot.header and stem(bare) in slot.header
-
-
-def _is_modified(utterance: Utterance, place: range, slot: Slot) -> bool:
-    index = place.start - 1 - (utterance.key(place.start - 1) == "-")
-    is_word = index >= 0 and (
-        utterance.words[index].is_content or utterance.keys[index] in _ONE | _SEVERAL
-    )
-    return is_word and (utterance.stems[index] not in slot.cues or utterance.keys[index] in _ONE)

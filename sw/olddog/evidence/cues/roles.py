@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..slots import Direction, Slot, Table
+from .counting import counted_noun
 from .utterance import Utterance
 
 # Each is added to the logarithm of a candidate's odds.
@@ -14,7 +15,7 @@ _LINKS = frozenset(
 )
 _SKIPPED = r"(?: (?:the|a|an|my|our|:|=))?$"
 _FROM = re.compile(
-    rf"\b(?:from|frm|leav\w+|depart\w*|out of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
+    rf"\b(?:from|frm|leav\w+|depart\w*|out of|in place of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
 )
 _AT = re.compile(
     rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}"
@@ -23,6 +24,7 @@ _TO = re.compile(
     r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound|head\w*"
     rf"|leaving|destined) for|get(?:ting)? off at)|>|→){_SKIPPED}"
 )
+_TRAVELS_FROM = re.compile(rf"\b(?:fly|travel|go|leav|depart|driv|sail)\w*(?: \w+)? from{_SKIPPED}")
 _FOR = re.compile(rf"\bfor{_SKIPPED}")
 _ONWARD = re.compile(r"(?:to|- >|>|→|-|–|2)(?: the)?")
 
@@ -33,6 +35,10 @@ def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int
     if is_labelled(utterance, place, slot):
         return LABELLED
     strongest = 0.0
+    noun = None if slot.names else counted_noun(utterance, place)
+    if noun and noun not in slot.own_words:
+        # "4 adults and 2 dogs": only a label right before it outweighs what a number counts.
+        before, after = before[-1:], after[:2]
     for side in (reversed(before), after):
         distance = 0
         for index in side:
@@ -40,7 +46,7 @@ def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int
             is_next_label = index >= place.stop and utterance.key(index + 1) in (":", "=")
             if index in taken or distance > 3 or is_next_label:
                 break
-            if own in slot.header or own in slot.cues:
+            if own in slot.own_words:
                 weight = (NEAR if distance else BESIDE) / (1 if own in slot.header else 2)
                 strongest = max(strongest, weight)
             is_link = utterance.keys[index] in _LINKS and (index < place.start or own == "-")
@@ -52,7 +58,7 @@ def is_named(utterance: Utterance, place: range, slot: Slot) -> bool:
     """The input's own name is its label, or the very next word on either side."""
     beside = (*utterance.before(place)[-1:], *utterance.after(place)[:1])
     return is_labelled(utterance, place, slot) or any(
-        utterance.stems[at] in slot.header for at in beside
+        utterance.stems[at] in slot.header & slot.own_words for at in beside
     )
 
 
@@ -68,7 +74,9 @@ def is_labelled(utterance: Utterance, place: range, slot: Slot) -> bool:
         or utterance.key(mark - 2) in ("", "the", ",", ".", ";", "and")
     ):
         return True
-    return utterance.keys[mark] != "is" and utterance.stems[mark - 1] in slot.header
+    return (
+        utterance.keys[mark] != "is" and utterance.stems[mark - 1] in slot.header & slot.own_words
+    )
 
 
 def heading(utterance: Utterance, place: range, starts: Collection[int]) -> float:
@@ -91,6 +99,11 @@ def heading(utterance: Utterance, place: range, starts: Collection[int]) -> floa
     return -1.5 if _AT.search(before) else 1.2 if _FOR.search(before) else 0.0
 
 
+def is_whereabouts(utterance: Utterance, place: range) -> bool:
+    before = utterance.joined(utterance.before(place))
+    return bool(_AT.search(before) or _TRAVELS_FROM.search(before))
+
+
 def role_weight(
     utterance: Utterance, place: range, slot: Slot, table: Table, way: float, taken: Collection[int]
 ) -> float:
@@ -101,6 +114,8 @@ def role_weight(
     weight = own - max(max(others, default=0) - own, 0) / 2
     if slot.direction is None or own == LABELLED:
         return weight
+    if abs(way) < 2 and rivals and not (slot.is_a_place and rivals[0].is_a_place):
+        way = max(way, 0) if slot.is_a_place or rivals[0].is_a_place else 0
     agreement = way if slot.direction == Direction.TO else -way
     # With no rival, "for a friend in X" may still be where it goes.
     return weight + (agreement if rivals or abs(way) > 2 else agreement / 2)

@@ -11,14 +11,14 @@ _NOT = re.compile(
 )
 _NO = re.compile(r"no|non|neither|nor|without|minus|zero")
 _LACK = re.compile(
-    r"\b(?:instead of|rather than|other than|apart from|except(?: for)?|no longer|w / o|anything but"
+    r"\b(?:instead of|rather than|other than|apart from|except(?: for)?|no longer|w / o"
     r"|lack(?:s|ed|ing)?|missing|lose|loses|lost|drop|dropp(?:ed|ing)|remove|skip|scrap|scratch|forget"
     r"|cancel(?:l?ed|l?ing)?|(?:give|gave|given) up(?: on)?|gone off|(?:take|leave) (?:off|out))"
     r"(?: (?:the|a|an|my|our|any|that|about))*$"
 )
 _DENIED_AFTER = re.compile(
     r"(?:(?!and|or|who|that)\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:(?:missing|gone|lost|out)(?: now)?$|wrong|cancelled"
-    r"|a mistake|sold out|too \w+)|(?:is not|isn't|are not|aren't|not) (?:needed|wanted|required|necessary)"
+    r"|a mistake|sold out|too \w+|full$|closed|down$|unavailable)|(?:is not|isn't|are not|aren't|not) (?:needed|wanted|required|necessary)"
     r"|by mistake)"
 )
 # These take a denial for themselves: "I don't know the price of X" does not deny X.
@@ -45,6 +45,11 @@ _FAILING_THAT = re.compile(
 _WANTED = re.compile(
     r"\b(?:want\w*|need\w*|like|prefer\w*|would|will|'d|'ll|us(?:e|ing)|choose|chose|book|order|so)\b"
 )
+_UNREAL = re.compile(
+    r"\b(?:hop(?:e|ing) to|plan(?:ning)? to|next (?:year|month)|fail\w*|expir\w+|laps\w+|thought|used to"
+    r"|wish|considering|maybe|might|possibly|out ?gr[eo]w\w*|gr[eo]wn? out of)\b"
+)
+_THIRD_PERSON = re.compile(r"\b(?:he|she|his|her|they|their|my \w+'s|my \w+ (?:is|has|\w+s))\b")
 _SUPPOSED = re.compile(r"\b(?:if|suppos\w+|imagine|assum\w+|say|once)\b")
 _NOW_AFTER = re.compile(r"(?:\w+ )?(?:instead(?! of)|now|this time|after all|then$)")
 
@@ -55,6 +60,10 @@ def is_denied(utterance: Utterance, place: range, taken: Collection[int] = ()) -
     if (
         _LACK.search(utterance.joined(before))
         or utterance.joined(range(place.start - 2, place.start)) == "non -"
+    ):
+        return True
+    if re.search(
+        r"\b(?:any|every)\w* but(?: the)?$", utterance.joined(range(place.start - 3, place.start))
     ):
         return True
     if _DENIED_AFTER.match(utterance.joined(utterance.after(place))):
@@ -84,6 +93,16 @@ def is_ruled_out(utterance: Utterance, place: range) -> bool:
 def is_a_fallback(utterance: Utterance, place: range) -> bool:
     """It is wanted only if something else cannot be had."""
     return bool(_FAILING_THAT.search(utterance.joined(utterance.sentence_before(place))))
+
+
+def is_unreal(utterance: Utterance, place: range) -> bool:
+    """It is hoped for, over or mistaken, by some word of its clause."""
+    clause = range(utterance.before(place)[-5:].start, utterance.after(place)[:4].stop)
+    return bool(_UNREAL.search(utterance.joined(clause)))
+
+
+def is_someone_elses(utterance: Utterance, place: range) -> bool:
+    return bool(_THIRD_PERSON.search(utterance.joined(utterance.before(place))))
 
 
 def is_supposed(utterance: Utterance, place: range) -> bool:

@@ -11,6 +11,14 @@ _PIECE = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['’][a-zA-Z]{{1,2}}\
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _INFLECTION = re.compile(r"(?:'s|ies|es|s|ly)$")
 
+_IRREGULAR = {
+    "children": "child",
+    "kids": "child",
+    "kid": "child",
+    "people": "person",
+    "men": "man",
+    "women": "woman",
+}
 _VARIANTS = (("tre", "ter"), ("bre", "ber"), ("our", "or"), ("ise", "ize"), ("ence", "ense"))
 
 _FUNCTION_WORDS = """
@@ -88,7 +96,7 @@ def spelling_variants(key: str) -> set[str]:
 
 @lru_cache(maxsize=10_000)
 def stem(key: str) -> str:
-    return str(_stemmer().stemWord(key))
+    return str(_stemmer().stemWord(_IRREGULAR.get(key, key)))
 
 
 def is_english(key: str) -> bool:

@@ -1,0 +1,97 @@
+"""Candidates for dates, and for inputs that hold years."""
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from ..cues.counting import change_sign, looks_like_a_year
+from ..cues.utterance import Utterance
+from ..recognisers.amounts import Amount, in_unit
+from ..recognisers.dates import DateMention, find_dates
+from ..recognisers.units import parse_unit
+from ..slots import Slot, Table
+from ..values import Value, of_days, of_name
+from .candidate import BARE, LIKELY, SURE, Candidate, Grade
+
+_NEXT = re.compile(
+    r"\bthe (?:(?:(next|following)|previous) (?:day|night)|(?:day|night) (?:(after)|before))\b",
+    re.I,
+)
+
+
+def date_candidates(
+    utterance: Utterance, amounts: Sequence[Amount], slot: Slot, table: Table, today: datetime.date
+) -> Iterator[Candidate]:
+    mentions = find_dates(utterance.text, today=today, years=slot.years, locale=table.locale)
+    places = [utterance.place(each.start, each.end) for each in mentions]
+    shifts = [
+        each
+        for each in _shifts(utterance, amounts, slot)
+        if not any(place.start <= each.place[-1] < place.stop - 1 for place in places)
+    ]
+    yield from shifts
+    for mention, place in zip(mentions, places, strict=True):
+        if any(place.start < each.place.stop and each.place.start < place.stop for each in shifts):
+            continue
+        if mention.is_bound or not mention.readings:
+            yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)
+            continue
+        is_day = all(first == last for first, last in mention.readings)
+        # "Today" is as often the day of asking.
+        is_idle = utterance.joined(place) in ("today", "now", "tonight")
+        yield Candidate(
+            slot, place, _readings(table, slot, mention), BARE if is_idle or not is_day else SURE
+        )
+
+
+def _shifts(utterance: Utterance, amounts: Sequence[Amount], slot: Slot) -> Iterator[Candidate]:
+    """ "The next day" and "a week later" count from an earlier date, and not from today."""
+    for match in _NEXT.finditer(utterance.text):
+        days = Decimal(1 if match[1] or match[2] else -1)
+        yield Candidate(
+            slot, utterance.place(*match.span()), (), LIKELY, Grade.UNCLEAR, change=days
+        )
+    for amount in amounts:
+        place = utterance.place(amount.start, amount.end)
+        if amount.has_unit and utterance.key(place.stop) in ("later", "earlier", "sooner"):
+            if lengths := in_unit(amount, parse_unit("days")):
+                change = change_sign(utterance, place) * lengths[0] if len(lengths) == 1 else None
+                yield Candidate(
+                    slot, range(place.start, place.stop + 1), (), SURE, Grade.UNCLEAR, change=change
+                )
+
+
+def _readings(table: Table, slot: Slot, mention: DateMention) -> tuple[Value, ...]:
+    """A day with no year means a year that the table has."""
+    values = [of_days(slot.field, *days) for days in mention.readings]
+    is_one_day = len({(first.month, first.day) for first, _ in mention.readings}) == 1
+    inside = [value for value in values if table.covers(slot, value)]
+    return tuple(inside if inside and is_one_day else values)
+
+
+def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> Iterator[Candidate]:
+    """ "Last year", for an input that holds years."""
+    years = {int(own.values[0]): name for name, own in slot.numbered.items()}
+    if not ("year" in slot.header and 1900 <= min(years, default=slot.bounds[0]) <= 2100):
+        return
+    for mention in find_dates(utterance.text, today=today):
+        place = utterance.place(mention.start, mention.end)
+        found = {day.year for days in mention.readings for day in days}
+        if len(found) == 1 and not mention.is_bound and not looks_like_a_year(utterance, place):
+            value = of_name(slot.field, years.get(year := found.pop(), str(year)))
+            yield Candidate(
+                slot, place, (value,), BARE, Grade.QUOTED if value.codes else Grade.UNLISTED
+            )
+
+
+def outside_dates(text: str, amounts: Sequence[Amount], today: datetime.date) -> list[Amount]:
+    """The 14 of "14 June" counts nothing, though a year in a date is still a year."""
+    dates = find_dates(text, today=today)
+    worded = [each for each in dates if re.search(r"[^\W\d]", text[each.start : each.end])]
+
+    def is_a_day(amount: Amount) -> bool:
+        is_short = amount.end - amount.start < 4 or amount.is_ordinal
+        return is_short and any(each.start <= amount.start < each.end for each in worded)
+
+    return [each for each in amounts if each.has_unit or not is_a_day(each)]
