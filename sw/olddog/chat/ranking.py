@@ -9,6 +9,8 @@ from ..prompting.prompt import RankingPrompt
 from ..prompting.styles import field_label
 
 _SHUNNED = (" can't", " cannot", " avoid", " don't", " do not", " must not", " should avoid")
+_OTHER_BUSINESS = "I asked about {} last week and the staff were rude. Who do I write to?"
+_USUAL_ODDS, _MOST_LENIENCY = 1.5, 7.0
 _LEAST_PRIOR = 0.005
 _HELD = (" have", " want", " need", " own", " like", " can ")
 
@@ -24,11 +26,25 @@ class Ranking:
                 prompt.shunned[slot] = _are_shunned(model, slot.label)
 
     def is_lookup(self, table: Table) -> float:
+        """A model that is quick to see other business is as quick to doubt a lookup.
+
+        So its odds are raised by how surely it turns down a message that is none.
+        """
+        leniency = self._prompt.leniency
+        if table not in leniency:
+            value = next((name for slot in table.slots for name in slot.names), "order")
+            doubt = self._odds(table, [Message("user", _OTHER_BUSINESS.format(value))])
+            leniency[table] = min(max(_USUAL_ODDS / doubt, 1), _MOST_LENIENCY)
+        odds = self._odds(table, self._conversation) * leniency[table]
+        return odds / (1 + odds)
+
+    def _odds(self, table: Table, conversation: Sequence[Message]) -> float:
         prompt = self._prompt
         openings = [
             prompt.opening(each) or prompt.styles[each].spelled("⟦") for each in prompt.group(table)
         ]
-        return sum(self._model.rank(prompt.messages(table, self._conversation), b"", openings))
+        share = sum(self._model.rank(prompt.messages(table, conversation), b"", openings))
+        return max(share, 1e-6) / max(1 - share, 1e-6)
 
     def rank(
         self, table: Table, slot: Slot, options: Sequence[str], others: Mapping[Slot, str]

@@ -22,6 +22,7 @@ _NONE_OF = re.compile(r"(?:\bno|\bwithout|\bzero|(?:\bnot|n't|nt)(?: \w+)? any)(
 _ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|another|throw in|and)\b")
 _ONLY = re.compile(r"\b(?:only|just)\b(?: \S+){0,3}$")
 _INSTEAD = re.compile(r"\b(?:instead(?! of)|meant|make (?:it|that))\b")
+_CORRECTED = re.compile(r"(?:^not|\binstead of|\brather than)$")
 _FINE = re.compile(
     r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b"
 )
@@ -114,6 +115,8 @@ def _is_held(utterance: Utterance, mention: Candidate, polarity: Polarity) -> bo
         beside = {utterance.stems[index][:5] for index in (*before[-4:], *after[:1])}
         if beside & {each[:5] for each in mention.slot.header}:
             return not mention.is_denied  # a denial is then of the input: "not allergic to"
+        if polarity.is_negative and _CORRECTED.search(utterance.joined(before)):
+            return None
         return polarity.holds_denied(mention, is_ruled_out=is_ruled_out(utterance, place))
     following = utterance.joined(range(place.stop, place.stop + 10))
     if _FINE.match(following) and polarity.is_negative is None:

@@ -7,21 +7,30 @@ import math
 import re
 
 from .reader import Reading
+from .slots import stems
 
 _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charge\w*|come to)\b")
+# People who write these have other business, whatever values they mention.
+_TROUBLE = re.compile(
+    r"\b(?:complain\w*|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
+    r"|never (?:arrived|came)|who (?:do|can|should) i)\b"
+)
 
 
 def lookup_odds(reading: Reading, given: int, belief: float | None, *, follows: bool) -> float:
     """The logarithm of the odds, for `given` inputs and the model's `belief` in a lookup."""
     utterance, table = reading.utterance, reading.table
     is_complete = given >= len(table.slots)
-    if is_complete and given > 1:
+    troubles = _TROUBLE.findall(" ".join(utterance.keys))
+    is_trouble = any(table.topic.isdisjoint(stems(each)) for each in troubles)
+    if is_complete and given > 1 and not is_trouble:
         return math.inf
     if belief in (0, 1):  # the model has written a query, or it has not
         return math.inf if belief else -math.inf
     names_the_answer = not table.asked_for.isdisjoint(utterance.stems)
     asks = names_the_answer or bool(_ASKS_A_VALUE.search(" ".join(utterance.keys)))
     signs = 1.4 * asks + 1.5 * is_complete + 1.2 * min(reading.topic_words, 2) + 1.2 * follows
+    signs -= 5 * (is_trouble and not asks)
     left = min(reading.leftovers.words, 4)
     if belief is None:
         return -1.5 + 2.4 * given + signs - 0.3 * left

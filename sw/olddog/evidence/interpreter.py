@@ -100,7 +100,14 @@ class Interpreter:
         follows = bool(self._earlier(table, context, state))
         odds = lookup_odds(best, given, belief, follows=follows)
         if TRACE is not None:
-            TRACE.append(("lookup", belief and round(belief, 3), round(odds, 1)))
+            TRACE.append(
+                (
+                    "lookup",
+                    belief and round(belief, 3),
+                    round(odds, 1),
+                    (given, len(table.slots), best, follows),
+                )
+            )
         is_brief = len(best.utterance.words) < 5
         is_reply = bool(given or (news and is_brief)) and any(each.asked for each in earlier)
         if not is_reply and odds < (0 if is_quoted else 1):

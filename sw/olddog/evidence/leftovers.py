@@ -26,13 +26,14 @@ way wonder wondering work works wrong"""
 _ASKING_WORDS = frozenset(_ASKING.split())
 _BEFORE_A_VERB = re.compile(r"to|i|we|you|can|could|will|would|i'm|im|we're|am")
 _PARTICLES = frozenset(["all", "no", "off", "out", "over", "up", "non"])
-_LIST_GAP = re.compile(r"(?:, )?(?:and|&|plus|\+)(?: (?:the|an?|some|also))?|,")
+_LIST_GAP = re.compile(r"(?:, )?(?:and|or|nor|&|plus|\+)(?: (?:the|an?|some|also|no))?|,")
 _MOST_PHRASES, _MOST_NAMES = 24, 60
 
 # The model's probability of copying a phrase into an input. Each sign of `_signs` trebles it.
 _SUSPECT, _MEANT = 0.05, 0.4
 # The factor by which the phrase raises its probability of a listed name.
 _AKIN, _WORTH_OFFERING = 0.4, 4
+_LONGER = 0.9
 TRACE = None
 
 
@@ -187,23 +188,51 @@ class Leftovers:
             return Fill(Evidence.UNLISTED, (value,), said)
         return Fill(Evidence.UNCLEAR, (), said)
 
-    def listed_with(self, candidates: Sequence[Candidate], opinion: Opinion | None) -> Fill | None:
-        """A phrase that stands in a list with these names, and is none of them."""
+    def goes_on(self, name: Candidate, opinion: Opinion, others: Mapping[Slot, str]) -> Fill | None:
+        """A name that the model takes for the start of a longer one, as in "television stand"."""
+        utterance, place = self._utterance, name.place
+        following = next((each for each in self.phrases if each.start == place.stop), None)
+        if following is None or not utterance.after(place) or name.slot.countries:
+            return None
+        said = utterance.quote(place)
+        options = [
+            utterance.quote(range(place.start, following.start + 1)),
+            said,
+            name.values[0].text,
+        ]
+        shares = opinion.rank(self._table, name.slot, options, others)
+        if TRACE is not None and shares:
+            TRACE.append(("longer", options[0], round(shares[0] / (sum(shares) + 1e-9), 2)))
+        if shares and shares[0] > _LONGER * sum(shares):
+            return Fill(Evidence.INFERRED, name.values, options[0])
+        return None
+
+    def listed_with(
+        self, candidates: Sequence[Candidate], opinion: Opinion | None, *, shunned: bool = False
+    ) -> Fill | None:
+        """A phrase that stands in a list with these names, and is none of them.
+
+        What is denied counts only if it is `shunned`, since a denial then puts it on the list.
+        """
         utterance = self._utterance
         for place in self.phrases:
+            if is_denied(utterance, place, self._taken) and not shunned:
+                continue
             for each in candidates:
-                if each.is_firm and not each.is_denied and self._is_an_item(place, each):
-                    is_proper = all(map(utterance.is_proper, place))
-                    return self._fill(
-                        each.slot, place, is_proper or each.slot.kind == Kind.FLAGS, opinion
-                    )
+                if (
+                    each.is_firm
+                    and (shunned or not each.is_denied)
+                    and self._is_an_item(place, each)
+                ):
+                    is_meant = each.slot.kind == Kind.FLAGS or all(map(utterance.is_proper, place))
+                    return self._fill(each.slot, place, is_meant, opinion)
         return None
 
     def _is_an_item(self, place: range, name: Candidate) -> bool:
         utterance, is_after = self._utterance, name.place.stop <= place.start
         first, second = (name.place, place) if is_after else (place, name.place)
         gap = utterance.joined(range(first.stop, min(second.start, first.stop + 5)))
-        if not _LIST_GAP.fullmatch(gap) or is_denied(utterance, place, self._taken):
+        if not _LIST_GAP.fullmatch(gap):
             return False
         is_proper, is_flag = all(map(utterance.is_proper, place)), name.slot.kind == Kind.FLAGS
         following = utterance.key(place.stop)

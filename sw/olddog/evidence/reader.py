@@ -110,15 +110,20 @@ class Reading:
             fill, pick = new.get(slot), chosen.get(slot)
             if slot.kind == Kind.FLAGS:
                 own = self._own_flags(own, candidates)
-                fill = leftovers.listed_with(own, opinion) or self._flags(
-                    slot, own, fills[slot], opinion
-                )
+                if any(_parts(own, self._firm_of(other, candidates)) for other, f in new.items() if not f.is_given):
+                    fills[slot] = Fill(Evidence.UNCLEAR)  # each value in doubt has flags of its own
+                    continue
+                fill = leftovers.listed_with(
+                    own, opinion, shunned=bool(opinion and opinion.are_shunned(self.table, slot))
+                ) or self._flags(slot, own, fills[slot], opinion)
             elif fill and pick and pick.change and fill.evidence == Evidence.UNCLEAR and fill.said:
                 said = self.utterance.quote(pick.place)
                 fill = changed(slot, pick.change, fills[slot], said) or fill
             elif fill and pick and fill.is_given and slot.kind == Kind.NAME:
                 if leftovers.listed_with([pick], None):
                     fill = Fill(Evidence.INFERRED, fill.values)
+                elif opinion:
+                    fill = leftovers.goes_on(pick, opinion, _texts(fills)) or fill
             if fill:
                 fills[slot] = narrowed(self.utterance, slot, fill, base.fills.get(slot))
             elif any(
@@ -133,17 +138,21 @@ class Reading:
         own = {each.place for each in question}
         slots = {each.slot for each in firm if each.place not in own}
         marks = [each.place for each in firm if each.slot in slots]
-        starts = [each.place.start for each in flags if each.is_firm]
-        if not any(min(starts, default=0) < mark.start < max(starts, default=0) for mark in marks):
+        if not _parts(flags, marks):
             return flags
         # Each list follows its question's value, or each leads up to it.
-        follows = marks[0].start < starts[0]
+        follows = marks[0].start < flags[0].place.start
 
         def owner(flag: Candidate) -> range:
             before = [mark for mark in marks if mark.start < flag.place.start]
             return (before or marks)[-1] if follows else marks[min(len(before), len(marks) - 1)]
 
         return [each for each in flags if owner(each) in own]
+
+    @staticmethod
+    def _firm_of(slot: Slot, candidates: list[Candidate]) -> list[range]:
+        places = [each.place for each in candidates if each.slot is slot and each.is_firm]
+        return places if len(places) > 1 else []
 
     def _serves(self, denied: Candidate, chosen: Mapping[Slot, Candidate]) -> bool:
         """In "to A, not B", the denial is about the input that A went to."""
@@ -185,8 +194,20 @@ class Reading:
                 each: max(_TRUST * math.log(share / max(odds)), -_MOST_SWAY)
                 for each, share in zip(own, odds, strict=True)
             }
+            first = min(own, key=lambda each: each.place.start)
+            if self.table.rivals[slot] and (
+                not sway[first]
+                or self.table.slots.index(slot) > self.table.slots.index(self.table.rivals[slot][0])
+            ):
+                continue  # a model tends to fill like inputs in the order of the text
             candidates = [replace(e, weight=e.weight + sway.get(e, 0)) for e in candidates]
         return candidates
+
+
+def _parts(flags: Sequence[Candidate], marks: Sequence[range]) -> bool:
+    """Whether one of the marks stands between two flags."""
+    starts = [each.place.start for each in flags if each.is_firm]
+    return any(min(starts, default=0) < mark.start < max(starts, default=0) for mark in marks)
 
 
 def _stand_in(slot: Slot) -> Fill:

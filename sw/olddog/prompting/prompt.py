@@ -73,6 +73,7 @@ class RankingPrompt:
         self._tables, self._state, self._system = list(tables), state, ""
         self.styles = {table: NamedArrow(table.implant, ascii=ascii) for table in tables}
         self.shunned: dict[Slot, bool | None] = {}
+        self.leniency: dict[Table, float] = {}
         self._taught: dict[Table, list[Message]] = {}
 
     def with_system(self, text: str) -> Self:

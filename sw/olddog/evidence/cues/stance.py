@@ -32,7 +32,7 @@ _CANNOT = re.compile(
 )
 _PAST = re.compile(
     r"\b(?:last time|used to|previously|originally|at first|normally|usually|was going to|were going to"
-    r"|thought|old|born|(?:switch|chang|upgrad|downgrad|mov)\w* from|was|were|had been)\b"
+    r"|thought|old|born|(?:switch|chang|upgrad|downgrad|mov)\w* from|had been)\b|\b(?:was|were)(?! \w+ing\b)(?: \w+){0,2}$"
 )
 _NOW = re.compile(
     r"\b(?:if|suppos\w+|imagine|assum\w+|say|actually|meant?|now|this time|make (?:it|that)|really"

@@ -7,7 +7,9 @@ from ..recognisers.words import Word, split_words, stem
 
 _SENTENCE_ENDS = frozenset(".?!;\n")
 _CLAUSE_MARKS = frozenset(",()—–|/")
-_CLAUSE_WORDS = frozenset(["but", "though", "although", "however", "because", "cos", "whereas"])
+_CLAUSE_WORDS = frozenset(
+    ["but", "though", "although", "however", "because", "cos", "whereas", "so"]
+)
 _REACH = 12  # words
 
 
