@@ -10,6 +10,9 @@ from .reader import Reading
 from .slots import stems
 
 _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charge\w*|come to)\b")
+_FOLLOWS_UP = re.compile(
+    r"^(?:and|or|but|same|make)\b|\b(?:instead|(?:what|how) (?:about|if)|meant?)\b"
+)
 # People who write these have other business, whatever values they mention.
 _TROUBLE = re.compile(
     r"\b(?:complain\w*|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
@@ -27,14 +30,22 @@ def lookup_odds(reading: Reading, given: int, belief: float | None, *, follows: 
         return math.inf
     if belief in (0, 1):  # the model has written a query, or it has not
         return math.inf if belief else -math.inf
-    names_the_answer = not table.asked_for.isdisjoint(utterance.stems)
-    asks = names_the_answer or bool(_ASKS_A_VALUE.search(" ".join(utterance.keys)))
+    asks = asks_for_a_value(reading)
     signs = 1.4 * asks + 1.5 * is_complete + 1.2 * min(reading.topic_words, 2) + 1.2 * follows
     signs -= 5 * (is_trouble and not asks)
+    # A model that has seen the host's own sentences in the conversation doubts a follow-up.
+    if follows and _FOLLOWS_UP.search(" ".join(utterance.keys)):
+        signs += 2 + 3 * bool(given)
     left = min(reading.leftovers.words, 4)
     if belief is None:
         return -1.5 + 2.4 * given + signs - 0.3 * left
     return -4.2 + 1.8 * min(max(_logit(belief), 0), 5) + 1.4 * given + signs - 0.5 * left
+
+
+def asks_for_a_value(reading: Reading) -> bool:
+    utterance = reading.utterance
+    names_the_answer = not reading.table.asked_for.isdisjoint(utterance.stems)
+    return names_the_answer or bool(_ASKS_A_VALUE.search(" ".join(utterance.keys)))
 
 
 def _logit(probability: float) -> float:

@@ -8,15 +8,15 @@ from olddog_implants.implant import Implant
 
 from .cues.utterance import Utterance
 from .decision import Decision, asking, decide
-from .intent import lookup_odds
+from .intent import asks_for_a_value, lookup_odds
 from .opinion import Opinion
 from .reader import Reading
 from .request import Evidence, Fill, Request
 from .slots import Kind, Table
 from .splitting import MOST_QUESTIONS
-from .values import of_code
+from .values import Value, of_code
 
-TRACE = None
+_SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED)
 
 
 @dataclass(frozen=True)
@@ -96,22 +96,20 @@ class Interpreter:
         requests = best.requests(opinion, readings[1:])
         news = [fill for each in requests for fill in each.fills.values() if fill.is_new]
         is_quoted = any(fill.evidence == Evidence.QUOTED for fill in news)
-        given = max(best.given, sum(fill.evidence == Evidence.QUOTED for fill in news))
+        given = max(best.given, sum(fill.evidence in _SPOKEN for fill in news))
         follows = bool(self._earlier(table, context, state))
         odds = lookup_odds(best, given, belief, follows=follows)
-        if TRACE is not None:
-            TRACE.append(
-                (
-                    "lookup",
-                    belief and round(belief, 3),
-                    round(odds, 1),
-                    (given, len(table.slots), best, follows),
-                )
-            )
         is_brief = len(best.utterance.words) < 5
         is_reply = bool(given or (news and is_brief)) and any(each.asked for each in earlier)
         if not is_reply and odds < (0 if is_quoted else 1):
             return Understanding(context)
+        if (
+            news
+            and best.leftovers.words
+            and not (is_reply or asks_for_a_value(best))
+            and _values(requests) == _values(earlier)
+        ):
+            return Understanding(context)  # it only mentions what was asked before
         if not news and state is not None and table is self.tables[0]:
             decision = decide(self._of_state(state))
             return Understanding(Context((decision.request,), state), (decision,), of_state=True)
@@ -166,3 +164,7 @@ class Interpreter:
         }
         named = [table for table, count in own.items() if count and count == max(own.values())]
         return named[0] if len(named) == 1 else None
+
+
+def _values(requests: Sequence[Request]) -> list[list[tuple[Value, ...]]]:
+    return [[fill.values for fill in each.fills.values()] for each in requests]

@@ -22,7 +22,8 @@ _ASKING = """afternoon ask asking advise answer appreciate bye charge cheers che
 current currently curious dear evening exactly find give gonna good great help hoping info
 information interested know look looking love madam make mean meant morning next pay price quick
 quote question say see send show sir sort suppose sure take think time try trying use using wanna
-way wonder wondering work works wrong"""
+way wonder wondering work works wrong
+kind level option options part range type"""
 _ASKING_WORDS = frozenset(_ASKING.split())
 _BEFORE_A_VERB = re.compile(r"to|i|we|you|can|could|will|would|i'm|im|we're|am")
 _PARTICLES = frozenset(["all", "no", "off", "out", "over", "up", "non"])
@@ -34,7 +35,6 @@ _SUSPECT, _MEANT = 0.05, 0.4
 # The factor by which the phrase raises its probability of a listed name.
 _AKIN, _WORTH_OFFERING = 0.4, 4
 _LONGER = 0.9
-TRACE = None
 
 
 class Leftovers:
@@ -97,12 +97,6 @@ class Leftovers:
             if odds[slot, place] > _SUSPECT and slot not in fills and place not in used:
                 fills[slot] = self._fill(slot, place, odds[slot, place] > _MEANT, opinion)
                 used.add(place)
-        if TRACE is not None:
-            TRACE.extend(
-                (s.name, self._utterance.quote(p), round(o, 3))
-                for (s, p), o in odds.items()
-                if o > 0.01
-            )
         return fills
 
     def _odds(
@@ -132,7 +126,15 @@ class Leftovers:
                 index > place.start and utterance.is_proper(index - 1)
             ):
                 leading[place], self._cores[slot, place] = share, range(index, place.stop)
-        return {place: share * 3 ** signs[place] for place, share in copied.items()}
+        # An everyday word with no sign at all is seldom a value, however readily it is copied.
+        return {
+            place: share
+            * (3 ** signs[place] if signs[place] or not self._is_plain(place) else 0.07)
+            for place, share in copied.items()
+        }
+
+    def _is_plain(self, place: range) -> bool:
+        return all(is_everyday(self._utterance.keys[index]) for index in place)
 
     def _signs(self, slot: Slot, place: range, is_asked: bool) -> int:
         """How many signs there are that a phrase stands where this input's value would."""
@@ -178,12 +180,11 @@ class Leftovers:
         said = self._utterance.quote(core := self._cores.get((slot, place), place))
         is_few = len(slot.names) <= _MOST_NAMES
         name, kinship = opinion.meaning(self._table, slot, said) if opinion and is_few else ("", 0)
-        if TRACE is not None:
-            TRACE.append(("means", said, name, round(kinship, 3)))
         is_a_name = any(map(self._utterance.is_proper, core)) or _is_a_code(slot, said)
         if kinship > _WORTH_OFFERING * (1 + is_a_name):
             return Fill(Evidence.INFERRED, (of_name(slot.field, name),), said)
         value = of_name(slot.field, said)
+        is_meant |= len(core) > 1 and all(map(self._utterance.is_proper, core))
         if is_meant and (is_a_name or kinship < _AKIN) and not value.codes:
             return Fill(Evidence.UNLISTED, (value,), said)
         return Fill(Evidence.UNCLEAR, (), said)
@@ -201,8 +202,6 @@ class Leftovers:
             name.values[0].text,
         ]
         shares = opinion.rank(self._table, name.slot, options, others)
-        if TRACE is not None and shares:
-            TRACE.append(("longer", options[0], round(shares[0] / (sum(shares) + 1e-9), 2)))
         if shares and shares[0] > _LONGER * sum(shares):
             return Fill(Evidence.INFERRED, name.values, options[0])
         return None

@@ -110,7 +110,11 @@ class Reading:
             fill, pick = new.get(slot), chosen.get(slot)
             if slot.kind == Kind.FLAGS:
                 own = self._own_flags(own, candidates)
-                if any(_parts(own, self._firm_of(other, candidates)) for other, f in new.items() if not f.is_given):
+                if any(
+                    _parts(own, self._firm_of(other, candidates))
+                    for other, f in new.items()
+                    if not f.is_given
+                ):
                     fills[slot] = Fill(Evidence.UNCLEAR)  # each value in doubt has flags of its own
                     continue
                 fill = leftovers.listed_with(
@@ -124,6 +128,12 @@ class Reading:
                     fill = Fill(Evidence.INFERRED, fill.values)
                 elif opinion:
                     fill = leftovers.goes_on(pick, opinion, _texts(fills)) or fill
+            if (
+                fill
+                and fills[slot].evidence == Evidence.DEFAULT
+                and fill.values == fills[slot].values
+            ):
+                fill = fill if fill.is_given else None  # it makes no difference
             if fill:
                 fills[slot] = narrowed(self.utterance, slot, fill, base.fills.get(slot))
             elif any(

@@ -71,6 +71,7 @@ class Slot:
         named = " ".join(header_words(self.label))
         # In a sentence, "to" is seldom a direction.
         described = " ".join(word.key for word in split_words(phrases) if word.is_content)
+        self.direction: Direction | None
         self.direction, self.is_a_place = (
             _direction(named) or _direction(described) or (None, False)
         )

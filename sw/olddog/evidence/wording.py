@@ -102,7 +102,7 @@ def state_sentence(table: Table, query: Query, word: int) -> str:
 
 def holds_for(query: Query) -> str:
     terms = [f"{slot.label} {_shown(slot, value)}" for slot, value in query.items()]
-    has_list = any(slot.kind == Kind.FLAGS for slot in query)
+    has_list = any(" and " in term for term in terms)
     return _joined(terms) if has_list else listed(terms)
 
 

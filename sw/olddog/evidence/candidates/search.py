@@ -11,7 +11,7 @@ from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_we
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..recognisers.amounts import find_amounts
-from ..slots import Kind, Table
+from ..slots import Direction, Kind, Slot, Table
 from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
 from .dates import date_candidates, outside_dates, year_candidates
@@ -72,7 +72,7 @@ def _may_be_of_something_else(
     # Where someone is need not be the "origin" that is only implied by another input's name.
     is_implied = bool(table.rivals[slot]) and not slot.is_a_place and not is_asked
     if is_implied and is_whereabouts(utterance, place) and not is_named(utterance, place, slot):
-        return slot.direction is not None and slot.direction.name == "FROM"
+        return slot.direction == Direction.FROM
     return slot.kind == Kind.NAME and is_another_word(utterance, each)
 
 
@@ -126,7 +126,7 @@ def _with_denials(
     utterance: Utterance, found: list[Candidate], taken: Collection[int]
 ) -> Iterator[Candidate]:
     """A denial runs on through a list: "no A, B or C"."""
-    previous = {}
+    previous: dict[Slot, Candidate] = {}
     for at, each in enumerate(found):
         if each.slot.kind != Kind.YES_OR_NO:
             denied = is_denied(utterance, each.place, taken)
