@@ -20,10 +20,10 @@ from .checked.contexts import as_replied
 from .checked.draft import Draft
 from .checked.gate import gated
 from .checked.lookups import selected
+from .checked.ranking import Ranking
 from .checked.reply import CheckedReply
 from .doubts import Doubts
 from .explain import Answer, as_understood, explain
-from .ranking import Ranking
 from .reply import Reply, Spans
 from .setup import Briefing, ChatOptions
 from .trusting import trusting_reply

@@ -15,7 +15,7 @@ from ..evidence.candidates.candidate import Candidate, Grade
 from ..evidence.candidates.search import find_candidates
 from ..evidence.cues.stance import is_ruled_out
 from ..evidence.cues.utterance import Utterance
-from ..evidence.flags import says_none
+from ..evidence.reading.flags import says_none
 from ..evidence.recognisers.names import nearest_names
 from ..evidence.slots import Kind, Slot, Table
 from ..evidence.values import written

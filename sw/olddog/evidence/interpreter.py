@@ -8,12 +8,12 @@ from olddog_implants.implant import Implant
 
 from .cues.utterance import Utterance
 from .decision import Decision, asking, decide
-from .intent import asks_for_a_value, lookup_odds
 from .opinion import Opinion
-from .reader import Reading
+from .reading.intent import asks_for_a_value, lookup_odds
+from .reading.reader import Reading
+from .reading.splitting import MOST_QUESTIONS
 from .request import Evidence, Fill, Request
 from .slots import Kind, Table
-from .splitting import MOST_QUESTIONS
 from .values import Value, of_code
 
 _SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED)

@@ -11,9 +11,9 @@ from olddog_implants.schema.notation import unescape
 from .cues.stance import is_denied
 from .cues.utterance import Utterance
 from .decision import Query
-from .recognisers.amounts import find_amounts
 from .recognisers.countries import find_countries
 from .recognisers.names import Match, NameIndex
+from .recognisers.quantities.amounts import find_amounts
 from .recognisers.words import FUNCTION_WORDS, is_english
 from .slots import Table, stems
 from .wording import in_words

@@ -11,10 +11,10 @@ from olddog_implants.implant import Implant
 from olddog_implants.partial_queries import some_query
 from olddog_implants.schema.fields import Field
 
-from .recognisers.amounts import Amount, find_amounts
 from .recognisers.countries import countries_of, find_countries
 from .recognisers.names import NameIndex
-from .recognisers.units import Unit, parse_unit, period_of, unit_of
+from .recognisers.quantities.amounts import Amount, find_amounts
+from .recognisers.quantities.units import Unit, parse_unit, period_of, unit_of
 from .recognisers.words import (
     FUNCTION_WORDS,
     header_words,

@@ -14,10 +14,10 @@ from olddog_implants.schema.notation import name_key, unescape
 from olddog_implants.schema.terms import spell_value
 
 from .decision import Decision, Query
+from .reading.splitting import MOST_QUESTIONS
 from .recognisers.names import nearest_names
 from .request import Evidence, Fill
 from .slots import Kind, Slot, Table
-from .splitting import MOST_QUESTIONS
 from .values import Value
 
 TOO_MANY = f"That is more than {MOST_QUESTIONS} questions. Please ask fewer at a time."

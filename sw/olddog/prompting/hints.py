@@ -13,7 +13,7 @@ from ..evidence.candidates.candidate import Grade
 from ..evidence.candidates.names import name_candidates
 from ..evidence.cues.utterance import Utterance
 from ..evidence.decision import decide
-from ..evidence.reader import Reading
+from ..evidence.reading.reader import Reading
 from ..evidence.recognisers.names import Match
 from ..evidence.recognisers.words import is_english
 from ..evidence.request import Evidence, Request

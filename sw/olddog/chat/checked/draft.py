@@ -10,8 +10,8 @@ from olddog_sim.reference.trigger import Kind
 
 from ...evidence.decision import Query
 from ...evidence.opinion import NOT_GIVEN
+from ...evidence.reading.splitting import MOST_QUESTIONS
 from ...evidence.slots import Slot, Table
-from ...evidence.splitting import MOST_QUESTIONS
 from ...evidence.values import written
 from ...runtime.driver import Driver
 from ...runtime.spans import Span

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..cues.utterance import Utterance
-from ..recognisers.unit_names import WORDLIKE_CURRENCIES, units_at
+from ..recognisers.quantities.unit_names import WORDLIKE_CURRENCIES, units_at
 from ..slots import Slot
 from ..values import of_name
 from .candidate import SURE, Candidate, Grade

@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from ..cues.counting import change_sign, looks_like_a_year
 from ..cues.utterance import Utterance
-from ..recognisers.amounts import Amount, in_unit
 from ..recognisers.dates import DateMention, find_dates
-from ..recognisers.units import parse_unit
+from ..recognisers.quantities.amounts import Amount, in_unit
+from ..recognisers.quantities.units import parse_unit
 from ..slots import Slot, Table
 from ..values import Value, of_days, of_name
 from .candidate import BARE, LIKELY, SURE, Candidate, Grade

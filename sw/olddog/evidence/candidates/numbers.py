@@ -13,9 +13,9 @@ from ..cues.counting import (
     looks_like_a_year,
 )
 from ..cues.utterance import Utterance
-from ..recognisers.amounts import Amount, in_unit
-from ..recognisers.unit_names import Unit
-from ..recognisers.units import holds_money
+from ..recognisers.quantities.amounts import Amount, in_unit
+from ..recognisers.quantities.unit_names import Unit
+from ..recognisers.quantities.units import holds_money
 from ..slots import Kind, Slot, Table, stems
 from ..values import of_name, of_number
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade

@@ -10,7 +10,7 @@ from ..cues.counting import is_a_state
 from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
-from ..recognisers.amounts import find_amounts
+from ..recognisers.quantities.amounts import find_amounts
 from ..slots import Direction, Kind, Slot, Table
 from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates

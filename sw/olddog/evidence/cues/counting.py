@@ -2,7 +2,7 @@
 
 import re
 
-from ..recognisers.amounts import Amount
+from ..recognisers.quantities.amounts import Amount
 from .utterance import Utterance
 
 _PERSON_IS = re.compile(

@@ -9,7 +9,7 @@ from functools import lru_cache
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
-from olddog.evidence.recognisers.country_index import (
+from .country_index import (
     TOKEN,
     Entry,
     Key,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, lru_cache
 
-from olddog.evidence.recognisers.numbers import ORDINAL_WORD, is_plural_at, parse_locale, word_value
+from .quantities.numbers import ORDINAL_WORD, is_plural_at, parse_locale, word_value
 
 Days = tuple[date, date]
 Match = re.Match[str]

@@ -9,8 +9,8 @@ from functools import lru_cache
 from math import ceil, floor
 from typing import Any
 
-from olddog.evidence.recognisers.amounts import Amount, find_amounts
-from olddog.evidence.recognisers.date_forms import Calendar, Days, forms, whole_year
+from .date_forms import Calendar, Days, forms, whole_year
+from .quantities.amounts import Amount, find_amounts
 
 _BOUND = re.compile(r"\b(?:before|after|prior to|(?:earlier|later) than) (?:the )?$", re.I)
 _SHIFT = re.compile(r" (?:(?:ago|back|from now|hence)\b|(?:after|from|before|on) )", re.I)

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from olddog.evidence.recognisers.amounts import find_amounts, in_unit
-from olddog.evidence.recognisers.units import parse_unit
+from olddog.evidence.recognisers.quantities.amounts import find_amounts, in_unit
+from olddog.evidence.recognisers.quantities.units import parse_unit
 
 # text | the field's unit | readings
 READINGS = """

@@ -1,6 +1,6 @@
 import pytest
 
-from olddog.evidence.recognisers.units import parse_unit, period_of, unit_of
+from olddog.evidence.recognisers.quantities.units import parse_unit, period_of, unit_of
 
 DESCRIPTION = "The price in euros, by weight, amount in pounds and annual income in dollars."
 SPELLINGS = {

@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from olddog.evidence.recognisers.numbers import Number, is_plural_at, number_at, part_after
-from olddog.evidence.recognisers.unit_names import (
+from .numbers import Number, is_plural_at, number_at, part_after
+from .unit_names import (
     WORDLIKE_CURRENCIES,
     Unit,
     units_at,

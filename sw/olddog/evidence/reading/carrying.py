@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
-from .candidates.switches import NO, YES
-from .cues.utterance import Utterance
-from .request import Evidence, Fill, Request
-from .slots import Kind, Slot, Table
-from .values import of_days, of_number, written
+from ..candidates.switches import NO, YES
+from ..cues.utterance import Utterance
+from ..request import Evidence, Fill, Request
+from ..slots import Kind, Slot, Table
+from ..values import of_days, of_number, written
 
 _REVERSED = re.compile(
     r"\b(?:(?:way|going|coming|come|go|get|and|trip|journey|about) (?:back|home)|return(?:ing)?"

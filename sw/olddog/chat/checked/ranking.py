@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..evidence.opinion import NOT_GIVEN
-from ..evidence.slots import Kind, Slot, Table
-from ..llm.interface import Message, Model
-from ..prompting.prompt import RankingPrompt
-from ..prompting.styles import field_label
+from ...evidence.opinion import NOT_GIVEN
+from ...evidence.slots import Kind, Slot, Table
+from ...llm.interface import Message, Model
+from ...prompting.prompt import RankingPrompt
+from ...prompting.styles import field_label
 
 _SHUNNED = (" can't", " cannot", " avoid", " don't", " do not", " must not", " should avoid")
 _OTHER_BUSINESS = "I asked about {} last week and the staff were rude. Who do I write to?"

@@ -7,19 +7,19 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
+from ..candidates.candidate import Candidate
+from ..candidates.search import find_candidates
+from ..candidates.switches import NO
+from ..cues.utterance import Utterance
+from ..opinion import Opinion
+from ..request import Evidence, Fill, Request
+from ..slots import Kind, Slot, Table
+from ..values import written
 from .assignment import assign
-from .candidates.candidate import Candidate
-from .candidates.search import find_candidates
-from .candidates.switches import NO
 from .carrying import carried, changed, narrowed, without_twins
-from .cues.utterance import Utterance
 from .flags import Polarity, read_flags
 from .leftovers import Leftovers
-from .opinion import Opinion
-from .request import Evidence, Fill, Request
-from .slots import Kind, Slot, Table
 from .splitting import split_questions
-from .values import written
 
 _TRUST = 0.5  # in the model's odds, beside the cues'
 _MOST_SWAY = 2.5

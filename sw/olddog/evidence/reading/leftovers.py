@@ -7,15 +7,15 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
-from .candidates.candidate import Candidate
-from .cues.roles import BESIDE, LABELLED, heading, naming
-from .cues.stance import is_denied
-from .cues.utterance import Utterance
-from .opinion import NOT_GIVEN, Opinion
-from .recognisers.words import is_english, is_everyday
-from .request import Evidence, Fill
-from .slots import Direction, Kind, Slot, Table
-from .values import of_name
+from ..candidates.candidate import Candidate
+from ..cues.roles import BESIDE, LABELLED, heading, naming
+from ..cues.stance import is_denied
+from ..cues.utterance import Utterance
+from ..opinion import NOT_GIVEN, Opinion
+from ..recognisers.words import is_english, is_everyday
+from ..request import Evidence, Fill
+from ..slots import Direction, Kind, Slot, Table
+from ..values import of_name
 
 # The words of asking for anything at all.
 _ASKING = """afternoon ask asking advise answer appreciate bye charge cheers check confirm cost costs

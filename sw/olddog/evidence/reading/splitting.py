@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from .candidates.candidate import Candidate
-from .cues.stance import preference
-from .cues.utterance import Utterance
-from .slots import Kind, Slot, Table
+from ..candidates.candidate import Candidate
+from ..cues.stance import preference
+from ..cues.utterance import Utterance
+from ..slots import Kind, Slot, Table
 
 MOST_QUESTIONS = 6
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from ..candidates.candidate import Candidate, Grade
+from ..cues.stance import is_ruled_out, is_someone_elses, is_supposed, is_unreal, preference
+from ..cues.utterance import Utterance
+from ..opinion import NOT_GIVEN, Opinion
+from ..request import Evidence, Fill
+from ..slots import Slot, Table
+from ..values import of_code
 from .assignment import ENOUGH
-from .candidates.candidate import Candidate, Grade
-from .cues.stance import is_ruled_out, is_someone_elses, is_supposed, is_unreal, preference
-from .cues.utterance import Utterance
-from .opinion import NOT_GIVEN, Opinion
-from .request import Evidence, Fill
-from .slots import Slot, Table
-from .values import of_code
 
 _MOST_DOUBTFUL = 4
 _NOTHING = re.compile(

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .candidates.candidate import Candidate, Grade
-from .cues.stance import preference, prominence
-from .cues.utterance import Utterance
-from .request import Evidence, Fill
-from .slots import Slot, Table
+from ..candidates.candidate import Candidate, Grade
+from ..cues.stance import preference, prominence
+from ..cues.utterance import Utterance
+from ..request import Evidence, Fill
+from ..slots import Slot, Table
 
 # The share of the odds that a value needs, or that no value needs for a default to be used.
 ENOUGH = 0.85

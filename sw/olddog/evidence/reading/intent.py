@@ -6,8 +6,8 @@ The weights are those of a logistic regression on the tuning questions, rounded.
 import math
 import re
 
+from ..slots import stems
 from .reader import Reading
-from .slots import stems
 
 _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charge\w*|come to)\b")
 _FOLLOWS_UP = re.compile(

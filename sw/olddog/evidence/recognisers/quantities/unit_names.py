@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from olddog.evidence.recognisers.words import is_english
+from ..words import is_english
 
 
 @dataclass(frozen=True)

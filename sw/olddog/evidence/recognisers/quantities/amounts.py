@@ -6,10 +6,10 @@ from decimal import Decimal
 from fractions import Fraction
 from ipaddress import AddressValueError, IPv4Address
 
-from olddog.evidence.recognisers.conversions import IRREGULAR, convert, convert_rate
-from olddog.evidence.recognisers.measures import MILLIONS, Reading, measure_at
-from olddog.evidence.recognisers.unit_names import CENTS, Unit, units_named
-from olddog.evidence.recognisers.units import unit_of
+from .conversions import IRREGULAR, convert, convert_rate
+from .measures import MILLIONS, Reading, measure_at
+from .unit_names import CENTS, Unit, units_named
+from .units import unit_of
 
 # A pattern that ignores case takes these for ASCII letters, but `str.lower` does not.
 _PLAIN = str.maketrans("İıſ\u212a\t", "IisK ")

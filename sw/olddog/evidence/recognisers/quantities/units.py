@@ -2,13 +2,13 @@
 
 import re
 
-from olddog.evidence.recognisers.unit_names import (
+from ..words import header_words
+from .unit_names import (
     WORDLIKE_CURRENCIES,
     Unit,
     units_at,
     units_named,
 )
-from olddog.evidence.recognisers.words import header_words
 
 __all__ = ["Unit", "holds_money", "parse_unit", "period_of", "unit_of"]
 
