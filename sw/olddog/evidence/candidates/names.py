@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..cues.utterance import Utterance
 from ..recognisers.countries import find_countries
 from ..recognisers.names import Match, NameMention
-from ..recognisers.words import FUNCTION_WORDS, is_everyday
+from ..recognisers.words import FUNCTION_WORDS, is_english, is_everyday
 from ..slots import Slot, Table
 from ..values import of_name
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
@@ -65,6 +65,9 @@ def _countries(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
             continue
         listed = [slot.countries[code] for code in mention.codes if code in slot.countries]
         weight = POSSIBLE if mention.is_word else SURE if mention.form != "place" else LIKELY
+        is_alone = not utterance.before(place) and not utterance.after(place)
+        if mention.form == "code" and is_alone and not is_english(utterance.joined(place)):
+            weight = max(weight, LIKELY)
         heading = -2.0 if mention.form == "demonym" else 0.0  # it says where someone is from
         if listed:
             values = tuple(of_name(slot.field, name) for name in listed)

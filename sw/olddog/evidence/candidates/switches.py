@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..cues.stance import is_denied, is_unreal, preference
 from ..cues.utterance import Utterance
-from ..recognisers.words import is_english, stem
+from ..recognisers.words import stem
 from ..slots import Slot, Table
 from ..values import of_name
 from .candidate import LIKELY, SURE, UNLIKELY, Candidate, Grade
@@ -35,7 +35,7 @@ def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterato
     while index < len(utterance.keys):
         key, stop = utterance.keys[index], index + 1
         is_negated = _is_negated(key, slot)
-        if is_negated or utterance.stems[index] in slot.header - others or _is_a_slip(key, slot):
+        if is_negated or utterance.stems[index] in slot.header - others:
             while utterance.key(stop + (gap := utterance.key(stop) == "-")) and (
                 utterance.stems[stop + gap] in slot.header
             ):
@@ -105,13 +105,6 @@ def _is_of_others(utterance: Utterance, slot: Slot, place: range) -> bool:
     key, lead = utterance.keys[place[-1]], utterance.before(place)[-1:]
     is_plural = key.endswith("s") and key[:-1] == slot.label.lower()
     return is_plural and any(utterance.words[index].is_content for index in lead)
-
-
-def _is_a_slip(key: str, slot: Slot) -> bool:
-    from rapidfuzz.distance import OSA
-
-    words = (word for word in slot.label.lower().split() if len(word) > 4 and word[0] == key[0])
-    return any(OSA.distance(key, word) == 1 for word in words) and not is_english(key)
 
 
 def _is_negated(key: str, slot: Slot) -> bool:

@@ -15,16 +15,23 @@ _LINKS = frozenset(
 )
 _SKIPPED = r"(?: (?:the|a|an|my|our|:|=))?$"
 _FROM = re.compile(
-    rf"\b(?:from|frm|leav\w+|depart\w*|out of|in place of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
+    rf"\b(?:from|frm|leav\w+|depart\w*|out of|in place of|ex|between|(?:start|board|collect|pick\w*(?: it)? up)\w* (?:at|in)){_SKIPPED}"
 )
 _AT = re.compile(
     rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}"
 )
 _TO = re.compile(
     r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound|head\w*"
-    rf"|leaving|destined) for|get(?:ting)? off at)|>|→){_SKIPPED}"
+    rf"|leaving|destined) for|(?:get\w* off|deliver\w*|drop\w*(?: it)? off|end\w* up) (?:at|in))|>|→){_SKIPPED}"
 )
 _TRAVELS_FROM = re.compile(rf"\b(?:fly|travel|go|leav|depart|driv|sail)\w*(?: \w+)? from{_SKIPPED}")
+# What someone has is changed into what they want.
+_WANTS = re.compile(
+    rf"\b(?:wants?|needs?|like|give me|buy\w*)(?: (?:it|this|them|to \w+))?(?: in)?{_SKIPPED}"
+)
+_HAS = re.compile(
+    rf"(?:(?:\bis|'s|\bits|\bwritten)(?: all)? in|\b(?:have|got|(?:i'm|currently) on|my)){_SKIPPED}"
+)
 _FOR = re.compile(rf"\bfor{_SKIPPED}")
 _ONWARD = re.compile(r"(?:to|- >|>|→|-|–|2)(?: the)?")
 
@@ -116,6 +123,9 @@ def role_weight(
         return weight
     if abs(way) < 2 and rivals and not (slot.is_a_place and rivals[0].is_a_place):
         way = max(way, 0) if slot.is_a_place or rivals[0].is_a_place else 0
+    if not way and rivals and not (slot.is_a_place or rivals[0].is_a_place):
+        before = utterance.joined(utterance.before(place))
+        way = 1.5 if _WANTS.search(before) else -1.5 if _HAS.search(before) else 0
     agreement = way if slot.direction == Direction.TO else -way
     # With no rival, "for a friend in X" may still be where it goes.
     return weight + (agreement if rivals or abs(way) > 2 else agreement / 2)

@@ -26,6 +26,8 @@ _ABSORBS = frozenset(
     "sure know mind matter care only just wait believe understand remember if whether what how which "
     "where when why that and so i we i'm it it's please rush problem worries idea".split()
 )
+# In "it does not work on my X", X is taken for granted.
+_THEIR_OWN = re.compile(r"\w\w\w (?<!not )(?:on|in|at|with|for|from|of) (?:my|our)$")
 _CANNOT = re.compile(
     r"\b(?:cannot|can't|cant|can not|mustn't|must not|shouldn't|should not|not allowed|unable to"
     r"|avoid(?:s|ing)?|free (?:of|from))\b"
@@ -68,6 +70,8 @@ def is_denied(utterance: Utterance, place: range, taken: Collection[int] = ()) -
         return True
     if _DENIED_AFTER.match(utterance.joined(utterance.after(place))):
         return True
+    if _THEIR_OWN.search(utterance.joined(before)):
+        return False
     content = 0
     for index in reversed(before[-5:]):
         key = utterance.keys[index]

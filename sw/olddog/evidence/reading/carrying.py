@@ -10,13 +10,14 @@ from decimal import Decimal, InvalidOperation
 from ..candidates.switches import NO, YES
 from ..cues.utterance import Utterance
 from ..request import Evidence, Fill, Request
-from ..slots import Kind, Slot, Table
+from ..slots import Direction, Kind, Slot, Table
 from ..values import of_days, of_number, written
 
 _REVERSED = re.compile(
     r"\b(?:(?:way|going|coming|come|go|get|and|trip|journey|about) (?:back|home)|return(?:ing)?"
     r"|other (?:way|direction)|opposite|reversed?|vice versa|back again|backwards|swap\w*|wrong way round)\b"
 )
+_ONWARD = re.compile(r"\b(?:(?P<there>from there)|onwards?|on to|then to|after that|next leg)\b")
 
 
 def carried(utterance: Utterance, earlier: Request) -> dict[Slot, Fill]:
@@ -37,6 +38,11 @@ def carried(utterance: Utterance, earlier: Request) -> dict[Slot, Fill]:
             kept[slot] = replace(fill, is_new=False)
     if _REVERSED.search(utterance.joined(range(len(utterance.keys)))):
         kept |= _reversed(earlier.table, kept)
+    elif onward := _ONWARD.search(utterance.joined(range(len(utterance.keys)))):
+        for end, fill in _reversed(earlier.table, kept).items():
+            if end.direction == Direction.FROM and end.is_a_place:
+                either = Fill(Evidence.INFERRED, (*fill.values, *kept[end].values))
+                kept[end] = fill if onward["there"] else either
     return kept
 
 

@@ -137,6 +137,18 @@ def _is_set_aside(
         lead = utterance.joined(utterance.before(other.place))
         if is_apart and not other.is_denied and _ONLY.search(lead) and not _ALSO.search(lead):
             return True
+        lead = utterance.joined(utterance.sentence_before(other.place))
+        rest = utterance.joined(utterance.after(other.place))
+        is_a_new_start = (
+            utterance.sentence[other.place.start] != utterance.sentence[mention.place.start]
+        )
+        if is_a_new_start and not (
+            other.is_denied
+            or is_supposed(utterance, other.place)
+            or _ALSO.search(f"{lead} {rest}")
+            or not lead
+        ):
+            return True
     own = utterance.joined(utterance.before(mention.place))
     if any(_ONLY.search(utterance.joined(utterance.before(other.place))) for other in earlier):
         is_apart = (

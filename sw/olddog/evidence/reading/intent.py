@@ -15,7 +15,7 @@ _FOLLOWS_UP = re.compile(
 )
 # People who write these have other business, whatever values they mention.
 _TROUBLE = re.compile(
-    r"\b(?:complain\w*|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
+    r"\b(?:complaint|complain(?! about)|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
     r"|never (?:arrived|came)|who (?:do|can|should) i)\b"
 )
 

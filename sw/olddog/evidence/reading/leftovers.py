@@ -133,6 +133,9 @@ class Leftovers:
             for place, share in copied.items()
         }
 
+    def _is_brief(self, place: range) -> bool:
+        return len(self._utterance.words) - len(place) < 4
+
     def _is_plain(self, place: range) -> bool:
         return all(is_everyday(self._utterance.keys[index]) for index in place)
 
@@ -185,7 +188,11 @@ class Leftovers:
             return Fill(Evidence.INFERRED, (of_name(slot.field, name),), said)
         value = of_name(slot.field, said)
         is_meant |= len(core) > 1 and all(map(self._utterance.is_proper, core))
-        if is_meant and (is_a_name or kinship < _AKIN) and not value.codes:
+        # A small model cannot tell a common noun that is unlisted from one that is a synonym.
+        is_named = naming(self._utterance, place, slot, self._taken) >= BESIDE or self._is_brief(
+            place
+        )
+        if is_meant and (is_a_name or (is_named and kinship < _AKIN)) and not value.codes:
             return Fill(Evidence.UNLISTED, (value,), said)
         return Fill(Evidence.UNCLEAR, (), said)
 

@@ -10,6 +10,7 @@ from itertools import product
 from ..candidates.candidate import Candidate
 from ..candidates.search import find_candidates
 from ..candidates.switches import NO
+from ..cues.naming import in_the_tables_words
 from ..cues.utterance import Utterance
 from ..opinion import Opinion
 from ..request import Evidence, Fill, Request
@@ -31,7 +32,8 @@ class Reading:
     def __init__(
         self, utterance: Utterance, table: Table, earlier: Sequence[Request], today: datetime.date
     ) -> None:
-        self.utterance, self.table = utterance, table
+        self.table = table
+        self.utterance = utterance = in_the_tables_words(utterance, table)
         self._earlier = list(earlier) or [Request(table, {})]
         self._asked = {name for request in earlier for name in request.asked}
         known = {

@@ -20,7 +20,7 @@ _LISTED = re.compile(
 )
 _ASKS = re.compile(r"\b(?:what|what's|whats|how much|how many|how long|which)\b")
 _EACH = re.compile(
-    r"\b(?:each|both|compare[ds]?|comparison|respectively|separately|either|difference|vs|versus"
+    r"\b(?:each|both|the other|separate|compare[ds]?|comparison|respectively|separately|either|difference|vs|versus"
     r"|two (?:\w+ )?(?:questions|quotes|prices|options)|also|and (?:what|how) (?:about|much|if)|and for)\b"
 )
 
@@ -47,7 +47,7 @@ def _halves(
     firm = {
         slot: own
         for slot, own in firm.items()
-        if len({each.values for each in own}) > 1 + len(table.rivals[slot]) * bool(slot.names)
+        if len({each.values for each in own}) > _takers(table, slot, own, firm)
         or _is_a_list(utterance, table, own, slot)
     }
     if not firm:
@@ -72,6 +72,14 @@ def _halves(
         first, second = _last_two_alike(firm[slot])
         return _alternatives(candidates, first, second)
     return []
+
+
+def _takers(
+    table: Table, slot: Slot, own: list[Candidate], firm: dict[Slot, list[Candidate]]
+) -> int:
+    """How many inputs these values could go to."""
+    places = {each.place for each in own}
+    return 1 + sum(any(e.place in places for e in firm[rival]) for rival in table.rivals[slot])
 
 
 def _is_parallel(utterance: Utterance, candidates: list[Candidate], joint: int) -> bool:

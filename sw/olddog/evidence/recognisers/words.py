@@ -19,6 +19,7 @@ _IRREGULAR = {
     "men": "man",
     "women": "woman",
 }
+_SHORT_FORMS = (("st", "saint"), ("st", "street"), ("mt", "mount"), ("ft", "fort"), ("rd", "road"))
 _VARIANTS = (("tre", "ter"), ("bre", "ber"), ("our", "or"), ("ise", "ize"), ("ence", "ense"))
 
 _FUNCTION_WORDS = """
@@ -89,9 +90,10 @@ def gerunds(key: str) -> set[str]:
 
 
 def spelling_variants(key: str) -> set[str]:
-    """British for American, and back."""
+    """British for American, a short form for a long one, and back."""
     pairs = [pair for a, b in _VARIANTS for pair in ((a, b), (b, a))] if len(key) > 4 else []
-    return {re.sub(rf"{old}(?=s?$)", new, key) for old, new in pairs}
+    short = {other for pair in _SHORT_FORMS if key in pair for other in pair}
+    return short | {re.sub(rf"{old}(?=s?$)", new, key) for old, new in pairs}
 
 
 @lru_cache(maxsize=10_000)
