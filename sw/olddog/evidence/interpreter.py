@@ -16,7 +16,7 @@ from .request import Evidence, Fill, Request
 from .slots import Kind, Table
 from .values import Value, of_code
 
-_SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED)
+_SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED, Evidence.INFERRED)
 
 
 @dataclass(frozen=True)

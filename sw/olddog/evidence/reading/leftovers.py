@@ -192,7 +192,8 @@ class Leftovers:
         is_named = naming(self._utterance, place, slot, self._taken) >= BESIDE or self._is_brief(
             place
         )
-        if is_meant and (is_a_name or (is_named and kinship < _AKIN)) and not value.codes:
+        is_alien = kinship < (_AKIN if is_named else _AKIN / 2 if len(core) == 1 and kinship else 0)
+        if is_meant and (is_a_name or is_alien) and not value.codes:
             return Fill(Evidence.UNLISTED, (value,), said)
         return Fill(Evidence.UNCLEAR, (), said)
 
