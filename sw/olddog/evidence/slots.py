@@ -118,6 +118,10 @@ class Slot:
         return range(first, last + 1)
 
     @property
+    def is_a_bit(self) -> bool:
+        return self.kind == Kind.NUMBER and self.field.top == 1 and self.bounds == (0, 1)
+
+    @property
     def holds_currencies(self) -> bool:
         codes = [name for name in self.names[:_MOST_NUMBERED] if len(name) == 3 and name.isalpha()]
         is_coded = self.kind == Kind.NAME and len(codes) == len(self.names) > 1
@@ -187,7 +191,7 @@ def label_of(field: Field, unit: Unit | None) -> str:
         and parse_unit(words[-1].strip("()[]")) == unit
     ):
         words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
-    return " ".join(words)
+    return " ".join(words) or field.name
 
 
 def stems(text: str) -> Iterator[str]:
@@ -202,10 +206,11 @@ def _kind(field: Field, is_yes_or_no: bool) -> Kind:
 
 
 def _yes_and_no(field: Field) -> tuple[str, str] | None:
-    if field.vocabulary and not field.is_flags and len(field.vocabulary.codes) <= 2:
-        names = {name.lower(): name for name in field.vocabulary.codes}
+    if field.vocabulary and not field.is_flags and len(field.vocabulary.codes) <= 3:
+        # A `*` row adds a name for all others.
+        names = {name.lower(): name for name in field.vocabulary.codes if name != "other"}
         for yes, no in _YES_AND_NO:
-            if names.keys() <= {yes, no}:
+            if names and names.keys() <= {yes, no}:
                 return names.get(yes, yes), names.get(no, no)
     return None
 

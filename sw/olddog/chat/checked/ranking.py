@@ -99,5 +99,7 @@ class Ranking:
 def _are_shunned(model: Model, label: str) -> bool | None:
     start = f"My list of {label} is a list of things that I".encode()
     shares = model.rank([Message("user", "Complete the sentence.")], start, [*_SHUNNED, *_HELD])
+    if not any(shares):
+        return None
     share = sum(shares[: len(_SHUNNED)]) / sum(shares)
     return True if share > 0.5 else False if share < 0.3 else None

@@ -10,10 +10,14 @@ from ..cues.utterance import Utterance
 from ..recognisers.dates import DateMention, find_dates
 from ..recognisers.quantities.amounts import Amount, in_unit
 from ..recognisers.quantities.units import parse_unit
-from ..slots import Slot, Table
+from ..slots import Kind, Slot, Table
 from ..values import Value, of_days, of_name
-from .candidate import BARE, LIKELY, SURE, Candidate, Grade
+from .candidate import BARE, LIKELY, SURE, UNLIKELY, Candidate, Grade
 
+_MONTHS = re.compile(
+    r"(jan(?:uary)?)|(feb(?:ruary)?)|(mar(?:ch)?)|(apr(?:il)?)|(may)|(june?)|(july?)|(aug(?:ust)?)"
+    r"|(sep(?:t|tember)?)|(oct(?:ober)?)|(nov(?:ember)?)|(dec(?:ember)?)"
+)
 _NEXT = re.compile(
     r"\bthe (?:(?:(next|following)|previous) (?:day|night)|(?:day|night) (?:(after)|before))\b",
     re.I,
@@ -66,8 +70,9 @@ def _readings(table: Table, slot: Slot, mention: DateMention) -> tuple[Value, ..
     """A day with no year means a year that the table has."""
     values = [of_days(slot.field, *days) for days in mention.readings]
     is_one_day = len({(first.month, first.day) for first, _ in mention.readings}) == 1
-    inside = [value for value in values if table.covers(slot, value)]
-    return tuple(inside if inside and is_one_day else values)
+    if len(values) > 1 and is_one_day:
+        values = [value for value in values if table.covers(slot, value)] or values
+    return tuple(values)
 
 
 def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> Iterator[Candidate]:
@@ -83,6 +88,43 @@ def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> I
             yield Candidate(
                 slot, place, (value,), BARE, Grade.QUOTED if value.codes else Grade.UNLISTED
             )
+
+
+def part_candidates(
+    utterance: Utterance, table: Table, today: datetime.date
+) -> Iterator[Candidate]:
+    """For a table that has the month as a number, and perhaps the year and the day beside it."""
+    slots = {
+        part: slot
+        for part in ("year", "month", "day")
+        for slot in table.slots
+        if slot.kind == Kind.NUMBER and slot.header == {part}
+    }
+    if "month" not in slots:
+        return
+    for at, key in enumerate(utterance.keys):
+        # Outside a date, "may" and "march" count only as a reply or beside the input's name.
+        if month := _MONTHS.fullmatch(key):
+            value = of_name(slots["month"].field, str(month.lastindex))
+            yield Candidate(slots["month"], range(at, at + 1), (value,), UNLIKELY)
+    for mention in find_dates(utterance.text, today=today, locale=table.locale):
+        free = [] if mention.is_bound else list(utterance.place(mention.start, mention.end))
+        for part, slot in slots.items():
+            if any(getattr(a, part) != getattr(b, part) for a, b in mention.readings):
+                continue
+            numbers = sorted({getattr(first, part) for first, _ in mention.readings})
+            spelling = [at for at in free if _number_of(utterance.keys[at], part) in numbers]
+            for at in spelling[:1]:
+                free.remove(at)
+                values = tuple(of_name(slot.field, str(number)) for number in numbers)
+                yield Candidate(slot, range(at, at + 1), values, SURE)
+
+
+def _number_of(key: str, part: str) -> int | None:
+    if digits := re.match(r"[0-9]{1,4}", key):
+        return int(digits[0])
+    month = _MONTHS.fullmatch(key) if part == "month" else None
+    return month.lastindex if month else None
 
 
 def outside_dates(text: str, amounts: Sequence[Amount], today: datetime.date) -> list[Amount]:

@@ -105,7 +105,7 @@ def _of_mention(
         return Candidate(slot, place, values, BARE if is_telling else POSSIBLE, is_loose=True)
     if all(key in FUNCTION_WORDS or (len(key) == 1 and key.isalpha()) for key in keys):
         return Candidate(slot, place, values, _weight_of_a_small_word(utterance, place, mention))
-    if re.fullmatch(r"[\d .]+", utterance.joined(place)) and slot.numbered:
+    if re.fullmatch(r"[\d .]+", utterance.joined(place)) and mention.names[0] in slot.numbered:
         return None  # it is weighed as a number
     # A name that is also one of the table's own words may be just that word.
     is_header = any(utterance.stems[mention.first] in each.header for each in table.slots)

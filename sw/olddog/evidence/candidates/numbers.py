@@ -21,7 +21,9 @@ from ..values import of_name, of_number
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
 _YEARS = range(1900, 2101)
+_DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
 _RAISED = re.compile(r"\b(?:go|going|went|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$")
+_SEVERAL = ("few", "several", "many", "multiple", "lots")
 _TIMES = re.compile(r"|x|×|\*|\w+ (?:of|at|@)")
 _ANY_COUNT = re.compile(r"person|pax|of|piec|pc|unit|item")
 # People leave these units out. A bare number of minutes may as well be hours.
@@ -47,6 +49,8 @@ def number_candidates(
         if at and (count := _multiplier(utterance, amounts[at - 1], amount, table)):
             numbers = (*numbers, *(count * number for number in numbers))
         values = tuple(dict.fromkeys(v for n in numbers for v in of_number(slot.field, n)))
+        if _DOTTED.fullmatch(said := utterance.quote(place)) and not slot.field.scale:
+            values = (of_name(slot.field, said),)  # people do not know an address by its number
         if sign := change_sign(utterance, place):
             change = sign * numbers[0] if len(numbers) == 1 else None
             yield Candidate(
@@ -65,6 +69,16 @@ def number_candidates(
                 weight
                 - (1.5 if is_plain or weight > 3 and slot.unit and slot.unit.kind != "time" else 3),
             )
+
+
+def vague_candidates(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
+    """For "a few boxes", the default count will not do."""
+    if slot.default is None or slot.unit:
+        return
+    for at, key in enumerate(utterance.keys):
+        place = range(at, at + 1)
+        if key in _SEVERAL and utterance.key(at - 1) != "how" and counted_noun(utterance, place):
+            yield Candidate(slot, place, (), POSSIBLE, Grade.UNCLEAR)
 
 
 def _weight(

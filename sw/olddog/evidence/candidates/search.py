@@ -6,23 +6,25 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from ..cues.answers import leads_on
 from ..cues.counting import is_a_state
 from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import find_amounts
 from ..slots import Direction, Kind, Slot, Table
-from .candidate import POSSIBLE, UNLIKELY, Candidate, Grade
+from .candidate import LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
-from .dates import date_candidates, outside_dates, year_candidates
+from .dates import date_candidates, outside_dates, part_candidates, year_candidates
 from .longer_names import is_part_of_more
 from .names import is_another_word, name_candidates
-from .numbers import number_candidates, numbered_candidates
-from .switches import switch_candidates
+from .numbers import number_candidates, numbered_candidates, vague_candidates
+from .switches import bit_candidates, switch_candidates
 
 _ASKED_FOR = 4.0
 _SHORT_REPLY = 4  # words
 _LONGEST_LIST = 40
+_MOST_AMOUNTS = 60
 _JOINED = re.compile(r"(?:, )?(?:or|nor|and)(?: the| any| a| an)?")
 
 
@@ -48,9 +50,7 @@ def find_candidates(
         # A word as common as "any" stands near everything.
         if weight > UNLIKELY or is_named(utterance, place, slot):
             weight += role_weight(utterance, place, slot, table, way, taken)
-        is_the_reply = slot.name in asked and len(utterance.words) - len(place) < _SHORT_REPLY - (
-            each.weight < 0
-        )
+        is_the_reply = slot.name in asked and _is_the_reply(utterance, each, table)
         if slot.name in asked:
             weight += _ASKED_FOR * (2 if is_the_reply else each.weight > -1)
         elif slot.name in known and not asked and slot.unit and each.weight == POSSIBLE:
@@ -61,6 +61,21 @@ def find_candidates(
         grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
+
+
+def _is_the_reply(utterance: Utterance, each: Candidate, table: Table) -> bool:
+    """Whether the message says little but this. A common word must be nearly all of it."""
+    others = len(utterance.words) - len(each.place)
+    if each.weight >= 0:
+        return others < _SHORT_REPLY
+    if leads_on(utterance, each.place) and utterance.stems[each.place.stop] not in table.topic:
+        return False
+    is_an_answer = each.slot.kind == Kind.YES_OR_NO or each.slot.is_a_bit
+    if is_an_answer and each.place.start == 0 and not utterance.after(each.place):
+        rest = [word for word in utterance.words[1:] if word.is_content or word.key.isdigit()]
+        if not rest and "?" not in utterance.keys:  # "Yes, I would like that."
+            return True
+    return others < _SHORT_REPLY - 1
 
 
 def _may_be_of_something_else(
@@ -80,7 +95,14 @@ def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> lis
     has_numbers = any(slot.numbered or not slot.names for slot in table.slots)
     amounts = find_amounts(utterance.text, table.locale) if has_numbers else []
     found: list[Candidate] = []
+    if len(amounts) > _MOST_AMOUNTS:  # too many to weigh against each other, so the user is asked
+        first, amounts = utterance.place(amounts[0].start, amounts[0].end), []
+        numeric = (slot for slot in table.slots if slot.numbered or slot.kind == Kind.NUMBER)
+        found += (Candidate(slot, first, (), LIKELY, Grade.UNCLEAR) for slot in numeric)
+    found += part_candidates(utterance, table, today)
     for slot in table.slots:
+        if slot.is_a_bit:
+            found += bit_candidates(utterance, slot)
         if slot.names:
             found += name_candidates(utterance, slot, table)
         if slot.kind == Kind.YES_OR_NO:
@@ -98,6 +120,7 @@ def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> lis
         elif slot.kind == Kind.NUMBER:
             numbers = number_candidates(utterance, amounts, slot, table, names)
             found += (apart_from(currencies, each) for each in numbers)
+            found += vague_candidates(utterance, slot)
     return found + currencies
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ..cues.answers import NO, answer_at
 from ..cues.stance import is_denied, is_unreal, preference
 from ..cues.utterance import Utterance
 from ..recognisers.words import is_english, stem
@@ -10,8 +11,6 @@ from ..slots import Slot, Table
 from ..values import of_name
 from .candidate import LIKELY, SURE, UNLIKELY, Candidate, Grade
 
-YES = re.compile(r"yes|yeah|yep|yup|true|y|correct|right|sure|ok|okay|exactly")
-NO = re.compile(r"no|nope|nah|false|n|none")
 _STATED = re.compile(
     rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
 )
@@ -41,9 +40,20 @@ def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterato
             ):
                 stop += gap + 1
             yield _of_its_name(utterance, slot, table, range(index, stop), is_negated)
-        elif YES.fullmatch(key) or NO.fullmatch(key):
-            yield _candidate(slot, range(index, stop), bool(YES.fullmatch(key)), UNLIKELY - 1)
+        else:
+            yield from _answer(utterance, slot, index)
         index = stop
+
+
+def bit_candidates(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
+    """A column of 0 and 1 may be a count, so only a yes or a no is taken for one of them."""
+    for index in range(len(utterance.keys)):
+        yield from _answer(utterance, slot, index)
+
+
+def _answer(utterance: Utterance, slot: Slot, index: int) -> Iterator[Candidate]:
+    if (is_yes := answer_at(utterance, index)) is not None:
+        yield _candidate(slot, range(index, index + 1), is_yes, UNLIKELY - 1)
 
 
 def _of_its_name(
@@ -64,6 +74,7 @@ def _of_its_name(
     # "There is one, but …" goes on to say that it does not count.
     is_hedged = utterance.key(after.stop) == "but" or preference(utterance, place) < 0
     is_doubtful = bool(_UNSURE.search(utterance.joined(utterance.before(place))))
+    is_doubtful |= utterance.key(place.stop) in (":", "=")  # a label with some other value
     is_doubtful |= is_yes and (
         is_hedged or is_unreal(utterance, place) or _is_of_others(utterance, slot, place)
     )
@@ -85,8 +96,8 @@ def _of_its_name(
 def _candidate(
     slot: Slot, place: range, is_yes: bool, weight: float, is_doubtful: bool = False
 ) -> Candidate:
-    assert slot.yes_and_no
-    value = of_name(slot.field, slot.yes_and_no[not is_yes])
+    yes, no = slot.yes_and_no or ("1", "0")
+    value = of_name(slot.field, yes if is_yes else no)
     return Candidate(slot, place, (value,), weight, Grade.INFERRED if is_doubtful else Grade.QUOTED)
 
 

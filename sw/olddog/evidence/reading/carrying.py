@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 
-from ..candidates.switches import NO, YES
+from ..cues.answers import answer_at
 from ..cues.utterance import Utterance
 from ..request import Evidence, Fill, Request
 from ..slots import Kind, Slot, Table
@@ -21,14 +21,14 @@ _REVERSED = re.compile(
 
 def carried(utterance: Utterance, earlier: Request) -> dict[Slot, Fill]:
     """A guess that the user now confirms is as good as quoted."""
-    says_yes, says_no = (bool(word.fullmatch(utterance.key(0))) for word in (YES, NO))
+    answer = answer_at(utterance, 0)
     kept = {}
     for slot, fill in earlier.fills.items():
         is_guess = fill.evidence == Evidence.INFERRED and len(fill.values) == 1
         is_offered = is_guess and slot.name in earlier.asked and slot.kind != Kind.YES_OR_NO
-        if is_offered and says_yes:
+        if is_offered and answer:
             kept[slot] = Fill(Evidence.QUOTED, fill.values)
-        elif fill.evidence == Evidence.UNLISTED or (is_offered and says_no):
+        elif fill.evidence == Evidence.UNLISTED or (is_offered and answer is False):
             kept[slot] = Fill(Evidence.UNCLEAR, is_new=is_offered)
         elif fill.evidence in (Evidence.QUOTED, Evidence.CARRIED):
             said = fill.said if earlier.asked else ""

@@ -9,7 +9,7 @@ from itertools import product
 
 from ..candidates.candidate import Candidate
 from ..candidates.search import find_candidates
-from ..candidates.switches import NO
+from ..cues.answers import answer_at
 from ..cues.utterance import Utterance
 from ..opinion import Opinion
 from ..request import Evidence, Fill, Request
@@ -177,7 +177,7 @@ class Reading:
             and not own
             and not kept.values
             and not kept.is_new
-            and NO.fullmatch(self.utterance.key(0))
+            and answer_at(self.utterance, 0) is False
         ):
             return Fill(Evidence.QUOTED, (written(slot.field, "none"),))
         is_held = kept.evidence == Evidence.CARRIED and len(kept.values) == 1 and not is_asked

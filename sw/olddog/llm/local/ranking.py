@@ -22,7 +22,7 @@ def path_probabilities(
 
     def follow(members: list[int], depth: int, share: float) -> None:
         going_on = [member for member in members if len(paths[member]) > depth]
-        if depth and (len(members) == 1 or share < _WORTH_A_PASS or not going_on):
+        if not going_on or (depth and (len(members) == 1 or share < _WORTH_A_PASS)):
             for member in members:
                 probabilities[member] = share / len(members)
             return

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from ipaddress import AddressValueError, IPv4Address
 
 from .conversions import IRREGULAR, convert, convert_rate
@@ -15,6 +16,7 @@ from .units import unit_of
 _PLAIN = str.maketrans("İıſ\u212a\t", "IisK ")
 _START = re.compile(r"(?<![^\W_])[^\W_]|(?<=[xX])\d|[$€£¥₹₩₪₫₱₽₺+(−–-]|(?<![\w.])\.(?=\d)")
 _ADDRESS = re.compile(r"(\d{1,3}(?:\.\d{1,3}){3})(?!\w|\.\d)(/\d\d?\b)?")
+_HEXADECIMAL = re.compile(r"(?:0x|U\+(?=[0-9a-f]{4}))([0-9a-f]{1,16})\b", re.I)
 _NOT_A_QUANTITY = re.compile(
     r"""\d\d?(?:[:.]\d\d){0,2}\ ?(?:[ap]m\b|[ap]\.m\.|o['’]?clock) | \d\d?(?::\d\d){1,2}(?!\d)
     | (?:\+\d{1,3}\ ?(?:\(\d{1,4}\))?|\(\d{3,5}\)|0\d{1,4})(?:[ -]?\d){7,12}(?![\d/])
@@ -106,7 +108,11 @@ class Amount:
 
 
 def find_amounts(text: str, locale: str | None = None) -> list[Amount]:
-    text = text.translate(_PLAIN)
+    return list(_amounts_in(text.translate(_PLAIN), locale))
+
+
+@lru_cache(maxsize=8)  # each table and each date input asks about the same message
+def _amounts_in(text: str, locale: str | None) -> list[Amount]:
     amounts: list[Amount] = []
     is_shouted = text.isupper()
     position = 0
@@ -162,6 +168,8 @@ def _amount_at(
 ) -> Amount | None:
     if address := _address_at(text, start):
         return address
+    if match := _HEXADECIMAL.match(text, start):
+        return _amount(start, match.end(), (Reading(Fraction(int(match[1], 16)), None),))
     if match := _NOT_A_QUANTITY.match(text, start):
         return Amount(start, match.end(), (), is_label=True)
     before = _before(text, start, previous)
