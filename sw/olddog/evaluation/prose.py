@@ -10,8 +10,8 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.terms import parse_value
 
 from ..evidence.recognisers.names import Match, NameIndex, NameMention
-from ..evidence.recognisers.words import split_words
-from ..evidence.slots import Table, stems
+from ..evidence.recognisers.words import split_words, stems
+from ..evidence.slots import Table
 from ..evidence.wording import output_label
 
 _REFUSAL = re.compile(

@@ -26,7 +26,7 @@ class Decision:
     """`about` are the inputs that are asked for, listed, or at fault.
 
     `queries` go to the socket. For `listed` there is one for each of the `cases`, which are ranges
-    of codes. Their values for the `idle` inputs are arbitrary, since those cannot change the answer.
+    of codes. Their values for the `idle` inputs are arbitrary: those cannot change the answer.
     """
 
     outcome: Outcome
@@ -40,17 +40,12 @@ class Decision:
 def decide(request: Request, *, may_list: bool = True) -> Decision:
     fills, implant = request.fills, request.table.implant
     for slot, fill in fills.items():
-        is_outside = not slot.names and all(
-            len(v.codes) < 2 and not request.table.covers(slot, v) for v in fill.values
-        )
-        if fill.evidence == Evidence.UNLISTED or (
-            fill.is_given and (is_outside or not any(v.codes for v in fill.values))
-        ):
+        if _is_outside(request, slot, fill):
             given = {s: f.values[0] for s, f in fills.items() if f.is_given and f.values[0].codes}
             return Decision("declined", request, (slot,), ({**given, slot: fill.values[0]},))
     settled = {slot: fill.values[0] for slot, fill in fills.items() if _is_single(fill)}
     if some_query(implant, _codes(settled)) is None:
-        return Decision("declined", request, (), (settled,) if len(settled) == len(fills) else ())
+        return _uncovered(request, settled)
     settled |= _alike(request, settled)
     by_name = {slot.name: slot for slot in fills}
     needs = [by_name[name] for name in needed(implant, _codes(settled))]
@@ -62,7 +57,7 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
     ]
     completion = some_query(implant, _codes(settled))
     if completion is None:
-        return Decision("declined", request, (), (settled,) if len(settled) == len(fills) else ())
+        return _uncovered(request, settled)
     rest = {
         slot: of_code(slot.field, completion[slot.name]) for slot in fills if slot not in settled
     }
@@ -75,18 +70,10 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
             needs.append(slot)
     if not needs:
         return Decision("answered", request, (), (query,), idle=idle)
-    if may_list and len(needs) == 1 and fills[slot := needs[0]].evidence == Evidence.MISSING:
-        found = (
-            cases(implant, _codes(settled), slot.name, _MOST_CASES)
-            if slot.kind != Kind.FLAGS
-            else None
-        )
-        if found and (
-            not slot.names or all(sum(map(len, c)) <= _MOST_NAMES_IN_A_CASE for c in found)
-        ):
-            queries = tuple({**query, slot: of_code(slot.field, case[0].start)} for case in found)
-            asked = replace(request, asked=(slot.name,))
-            return Decision("listed", asked, (slot,), queries, found, idle)
+    if may_list and len(needs) == 1 and (found := _few_cases(request, settled, slot := needs[0])):
+        queries = tuple({**query, slot: of_code(slot.field, case[0].start)} for case in found)
+        asked = replace(request, asked=(slot.name,))
+        return Decision("listed", asked, (slot,), queries, found, idle)
     return asking(request, needs)
 
 
@@ -94,6 +81,31 @@ def asking(request: Request, slots: Sequence[Slot]) -> Decision:
     return Decision(
         "asked", replace(request, asked=tuple(slot.name for slot in slots)), tuple(slots)
     )
+
+
+def _is_outside(request: Request, slot: Slot, fill: Fill) -> bool:
+    """The table lacks the value, whatever the other inputs are."""
+    if not fill.is_given:
+        return fill.evidence == Evidence.UNLISTED
+    if not any(value.codes for value in fill.values):
+        return True
+    return not slot.names and all(
+        len(value.codes) < 2 and not request.table.covers(slot, value) for value in fill.values
+    )
+
+
+def _uncovered(request: Request, settled: Query) -> Decision:
+    queries = (settled,) if len(settled) == len(request.fills) else ()
+    return Decision("declined", request, (), queries)
+
+
+def _few_cases(request: Request, settled: Query, slot: Slot) -> Sequence[Sequence[range]]:
+    """Those of an input that was left out. Empty if they are too many to list."""
+    if request.fills[slot].evidence != Evidence.MISSING or slot.kind == Kind.FLAGS:
+        return ()
+    found = cases(request.table.implant, _codes(settled), slot.name, _MOST_CASES) or ()
+    is_long = slot.names and any(sum(map(len, case)) > _MOST_NAMES_IN_A_CASE for case in found)
+    return () if is_long else found
 
 
 def _is_single(fill: Fill) -> bool:

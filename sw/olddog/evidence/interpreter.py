@@ -16,6 +16,7 @@ from .request import Evidence, Fill, Request
 from .slots import Kind, Table
 from .values import Value, of_code
 
+_BRIEF = 4  # words
 _SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED)
 
 
@@ -99,16 +100,12 @@ class Interpreter:
         given = max(best.given, sum(fill.evidence in _SPOKEN for fill in news))
         follows = bool(self._earlier(table, context, state))
         odds = lookup_odds(best, given, belief, follows=follows)
-        is_brief = len(best.utterance.words) < 5
+        is_brief = len(best.utterance.words) <= _BRIEF
         is_reply = bool(given or (news and is_brief)) and any(each.asked for each in earlier)
         if not is_reply and odds < (0 if is_quoted else 1):
             return Understanding(context)
-        if (
-            news
-            and best.leftovers.words
-            and not (is_reply or asks_for_a_value(best))
-            and _values(requests) == _values(earlier)
-        ):
+        has_other_business = best.leftovers.words and not (is_reply or asks_for_a_value(best))
+        if news and has_other_business and _values(requests) == _values(earlier):
             return Understanding(context)  # it only mentions what was asked before
         if not news and state is not None and table is self.tables[0]:
             decision = decide(self._of_state(state))

@@ -14,8 +14,8 @@ from .decision import Query
 from .recognisers.countries import find_countries
 from .recognisers.names import Match, NameIndex
 from .recognisers.quantities.amounts import find_amounts
-from .recognisers.words import FUNCTION_WORDS, is_english
-from .slots import Table, stems
+from .recognisers.words import FUNCTION_WORDS, is_english, stems
+from .slots import Table
 from .wording import in_words
 
 _REFUSAL = re.compile(r"\b(?:not|no|never|cannot|\w+n't|unknown|unable|neither|nor)\b")

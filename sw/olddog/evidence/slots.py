@@ -1,8 +1,6 @@
 """What an implant's schema, description and declarations say about how people give its inputs."""
 
 import datetime
-import re
-from collections.abc import Iterator
 from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property
@@ -11,28 +9,25 @@ from olddog_implants.implant import Implant
 from olddog_implants.partial_queries import some_query
 from olddog_implants.schema.fields import Field
 
+from .headers import (
+    Direction,
+    described_direction,
+    direction_in,
+    label_of,
+    phrases_about,
+    unit_of_field,
+)
 from .recognisers.countries import countries_of, find_countries
 from .recognisers.names import NameIndex
 from .recognisers.quantities.amounts import Amount, find_amounts
-from .recognisers.quantities.units import Unit, parse_unit, period_of, unit_of
+from .recognisers.quantities.units import parse_unit, period_of
 from .recognisers.words import (
-    FUNCTION_WORDS,
     header_words,
-    is_english,
-    is_everyday,
-    split_words,
-    stem,
+    stems,
 )
 from .values import Value, written
 
 _YES_AND_NO = (("yes", "no"), ("true", "false"), ("y", "n"), ("1", "0"))
-_ORIGIN = re.compile(
-    r"\b(?:(?P<place>from|origin|departure|depart|start|pickup)|source|src|sender|current|old|home|sell)\b"
-)
-_DESTINATION = re.compile(
-    r"\b(?:(?P<place>to|destination|dest|dst|arrival|end|dropoff)|target|recipient|new|away|buy)\b"
-)
-_PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
 _MOST_NUMBERED = 2000  # names
 
 
@@ -42,11 +37,6 @@ class Kind(Enum):
     FLAGS = auto()
     NUMBER = auto()
     DATE = auto()
-
-
-class Direction(Enum):
-    FROM = auto()
-    TO = auto()
 
 
 class Slot:
@@ -65,15 +55,13 @@ class Slot:
         default = declared.defaults.get(field.name)
         self.default: Value | None = None if default is None else written(field, default)
         self.header = frozenset(stems(self.label))
-        phrases = _phrases_about(self, implant)
+        phrases = phrases_about(implant, field, self.label)
         self.cues = frozenset(stems(phrases)) - self.header
         self.own_words = self.header | self.cues  # its table takes out those that a rival has too
         named = " ".join(header_words(self.label))
-        # In a sentence, "to" is seldom a direction.
-        described = " ".join(word.key for word in split_words(phrases) if word.is_content)
         self.direction: Direction | None
         self.direction, self.is_a_place = (
-            _direction(named) or _direction(described) or (None, False)
+            direction_in(named) or described_direction(phrases) or (None, False)
         )
 
     @cached_property
@@ -119,7 +107,11 @@ class Slot:
 
     @property
     def is_a_bit(self) -> bool:
-        return self.kind == Kind.NUMBER and self.field.top == 1 and self.bounds == (0, 1)
+        return (
+            self.kind == Kind.NUMBER
+            and self.field.top == 1
+            and self.bounds == (Decimal(0), Decimal(1))
+        )
 
     @property
     def holds_currencies(self) -> bool:
@@ -144,24 +136,13 @@ class Table:
     def __init__(self, implant: Implant) -> None:
         self.implant, self.locale = implant, implant.declarations.locale
         self.slots = [Slot(implant, field) for field in implant.schema.inputs]
-        self.rivals = {
-            slot: [
-                other
-                for other in self.slots
-                if other is not slot and slot.shares_values_with(other)
-            ]
-            for slot in self.slots
-        }
+        self.rivals = {slot: self._rivals_of(slot) for slot in self.slots}
         for slot, rivals in self.rivals.items():
             if slot.direction is None and len(rivals) == 1 and slot.kind in (Kind.NAME, Kind.DATE):
-                # Of two like columns, "from A to B" gives A to the first, unless one says otherwise.
-                is_first = self.slots.index(slot) < self.slots.index(rivals[0])
-                is_origin = rivals[0].direction == Direction.TO if rivals[0].direction else is_first
-                slot.direction = Direction.FROM if is_origin else Direction.TO
-        for slot, rivals in self.rivals.items():
-            slot.own_words = (slot.header | slot.cues).difference(
-                *(each.header | each.cues for each in rivals)
-            ) | slot.header.difference(*(each.header for each in rivals))
+                slot.direction = self._implied_direction(slot, rivals[0])
+            their_header = frozenset[str]().union(*(each.header for each in rivals))
+            their_words = their_header.union(*(each.cues for each in rivals))
+            slot.own_words = (slot.header - their_header) | (slot.cues - their_words)
         self.currency_slots = [slot for slot in self.slots if slot.holds_currencies]
         self.asked_for = frozenset(stems(" ".join(f.name for f in implant.schema.outputs)))
         self.topic = self.asked_for.union(
@@ -173,30 +154,14 @@ class Table:
         ends = {*value.codes[:1], *value.codes[-1:]}
         return any(some_query(self.implant, {slot.name: code}) is not None for code in ends)
 
+    def _rivals_of(self, slot: Slot) -> list[Slot]:
+        return [each for each in self.slots if each is not slot and slot.shares_values_with(each)]
 
-def unit_of_field(implant: Implant, field: Field) -> Unit | None:
-    declared = implant.declarations.units.get(field.name)
-    return parse_unit(declared) if declared else unit_of(field.name, implant.description)
-
-
-def label_of(field: Field, unit: Unit | None) -> str:
-    """The field's name in words, without its unit: `weight` for `weight_kg`."""
-    words = " ".join(map(_parted, field.name.replace("_", " ").split())).split()
-    is_marked = len(words) > 1 and (
-        len(words[-1]) < 4 or not words[-1].isalpha() or words[-2] == "in"
-    )
-    if (
-        unit
-        and (is_marked or words[1:] == ["percent"])
-        and parse_unit(words[-1].strip("()[]")) == unit
-    ):
-        words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
-    return " ".join(words) or field.name
-
-
-def stems(text: str) -> Iterator[str]:
-    keys = (key.removesuffix("'s") for key in header_words(text))
-    return (stem(key) for key in keys if key not in FUNCTION_WORDS and key.isalpha())
+    def _implied_direction(self, slot: Slot, rival: Slot) -> Direction:
+        """Of two like columns, "from A to B" gives A to the first, unless one says otherwise."""
+        is_first = self.slots.index(slot) < self.slots.index(rival)
+        is_origin = rival.direction == Direction.TO if rival.direction else is_first
+        return Direction.FROM if is_origin else Direction.TO
 
 
 def _kind(field: Field, is_yes_or_no: bool) -> Kind:
@@ -213,42 +178,3 @@ def _yes_and_no(field: Field) -> tuple[str, str] | None:
             if names and names.keys() <= {yes, no}:
                 return names.get(yes, yes), names.get(no, no)
     return None
-
-
-def _phrases_about(slot: Slot, implant: Implant) -> str:
-    """The parts of the description that name this input, and no other field."""
-    fields = (*implant.schema.inputs, *implant.schema.outputs)
-    others = {each for f in fields if f is not slot.field for each in stems(f.name)} - slot.header
-    about = []
-    for phrase in _PHRASE_ENDS.split(implant.description):
-        own = set(stems(phrase))
-        is_its_way = (
-            way := _direction(" ".join(w.key for w in split_words(phrase) if w.is_content))
-        ) and way == _direction(slot.label)
-        is_named = own & slot.header if slot.header else is_its_way
-        if is_named and not own & others:
-            about.append(phrase)
-    return " ".join(about)
-
-
-def _direction(words: str) -> tuple[Direction, bool] | None:
-    """With whether the word for it is one for a place."""
-    for direction, pattern in (Direction.FROM, _ORIGIN), (Direction.TO, _DESTINATION):
-        if match := pattern.search(words):
-            return direction, bool(match["place"])
-    return None
-
-
-def _parted(word: str) -> str:
-    """A table keeps `sellCurrency` as `sellcurrency`."""
-    if len(word) < 8 or not word.isalpha() or is_english(word):
-        return word
-    parts = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
-    return next(
-        (
-            " ".join(two)
-            for two in parts
-            if all(map(is_english, two)) and any(map(is_everyday, two))
-        ),
-        word,
-    )

@@ -5,7 +5,7 @@ The examples are made from the implants, and every answer in them is true.
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle, zip_longest
+from itertools import cycle, islice, zip_longest
 
 from ..evidence.decision import asking
 from ..evidence.opinion import NOT_GIVEN
@@ -19,6 +19,7 @@ from .few_shot import DESCRIPTION_LENGTH, values_in
 from .styles import NamedArrow, Query, field_label, kind_of
 
 _MOST_NAMES_SHOWN = 25
+_FEWEST_EXAMPLES, _MOST_EXAMPLES = 4, 16  # of each table, and of all
 _STRANGERS = ("Atlantis", "velvet", "Orion")
 _SMALL_TALK = (
     (
@@ -48,13 +49,13 @@ def system_text(tables: Sequence[Table], styles: Mapping[Table, NamedArrow]) -> 
         description = textwrap.shorten(
             table.implant.description, DESCRIPTION_LENGTH, placeholder=" …"
         )
-        lines.append(
-            f"{description} Look it up with {opening(table, tables)}{styles[table].names(shape)}".strip()
-        )
+        query = opening(table, tables) + styles[table].names(shape)
+        lines.append(f"{description} Look it up with {query}".strip())
         shown = (slot for slot in table.slots if 0 < len(slot.names) <= _MOST_NAMES_SHOWN)
         lines += [f"{slot.label}: {textwrap.shorten(', '.join(slot.names), 400)}" for slot in shown]
     lines.append(
-        f"Use the user's own values, even if they are not listed. Write {NOT_GIVEN} for what the user has not said."
+        f"Use the user's own values, even if they are not listed. "
+        f"Write {NOT_GIVEN} for what the user has not said."
     )
     return "\n".join(lines)
 
@@ -63,10 +64,9 @@ def examples(
     tables: Sequence[Table], styles: Mapping[Table, NamedArrow], state: int | None
 ) -> list[Example]:
     """The more tables there are, the fewer each has."""
+    most = max(_FEWEST_EXAMPLES, _MOST_EXAMPLES // len(tables))
     each = [
-        list(_Examples(table, styles[table], opening(table, tables), None if at else state))[
-            : max(4, 16 // len(tables))
-        ]
+        islice(_Examples(table, styles[table], opening(table, tables), None if at else state), most)
         for at, table in enumerate(tables)
     ]
     return [example for row in zip_longest(*each) for example in row if example][::-1]
@@ -138,7 +138,8 @@ class _Examples:
         }
         texts = {slot: value.text for slot, value in given.items()}
         request = Request(self._table, dict.fromkeys(self._slots, Fill(Evidence.MISSING)))
-        reply = f"{self._opening}{sketch(self._style, self._table, texts)} {question(asking(request, lacking))}"
+        query = sketch(self._style, self._table, texts)
+        reply = f"{self._opening}{query} {question(asking(request, lacking))}"
         return [self._asked(phrasing, given), Message("assistant", reply)]
 
     def _unlisted(self, address: int, slot: Slot, name: str, phrasing: str) -> Example:
@@ -146,7 +147,8 @@ class _Examples:
         if of_name(slot.field, name).codes:
             return []
         query = Query({**self._query(address).values, slot.field: [name]}, None)
-        reply = f"{self._opening}{self._style.lookup(query)}The table has no “{name}” under {slot.label}."
+        refusal = f"The table has no “{name}” under {slot.label}."
+        reply = self._opening + self._style.lookup(query) + refusal
         return [self._asked(phrasing, values), Message("assistant", reply)]
 
     def _changed(self, address: int, other: int) -> Example:
@@ -156,13 +158,8 @@ class _Examples:
         )
         if slot is None:
             return []
-        phrasing = (
-            f"Last time it was {_said(slot, others[slot], label=False)}. Now it is {{values}}."
-        )
-        return self._whole(
-            address,
-            phrasing.replace("{", "{{").replace("}", "}}").replace("{{values}}", "{values}"),
-        )
+        earlier = _said(slot, others[slot], label=False).replace("{", "{{").replace("}", "}}")
+        return self._whole(address, f"Last time it was {earlier}. Now it is {{values}}.")
 
     def _small_talk(self, number: int, address: int) -> Example:
         said, reply = _SMALL_TALK[number]

@@ -9,10 +9,11 @@ from ...prompting.prompt import RankingPrompt
 from ...prompting.styles import field_label
 
 _SHUNNED = (" can't", " cannot", " avoid", " don't", " do not", " must not", " should avoid")
+_HELD = (" have", " want", " need", " own", " like", " can ")
+_SURELY_SHUNNED, _SURELY_HELD = 0.5, 0.3  # the share of the first kind
 _OTHER_BUSINESS = "I asked about {} last week and the staff were rude. Who do I write to?"
 _USUAL_ODDS, _MOST_LENIENCY = 1.5, 7.0
 _LEAST_PRIOR = 0.005
-_HELD = (" have", " want", " need", " own", " like", " can ")
 
 
 class Ranking:
@@ -102,4 +103,4 @@ def _are_shunned(model: Model, label: str) -> bool | None:
     if not any(shares):
         return None
     share = sum(shares[: len(_SHUNNED)]) / sum(shares)
-    return True if share > 0.5 else False if share < 0.3 else None
+    return True if share > _SURELY_SHUNNED else False if share < _SURELY_HELD else None

@@ -9,6 +9,7 @@ from ..values import Value
 
 # A candidate's weight is the logarithm of the odds that it gives its input's value.
 SURE, LIKELY, BARE, POSSIBLE, UNLIKELY = 5.0, 3.5, 2.5, 0.5, -3.0
+FIRM = 2.0
 
 
 class Grade(Enum):
@@ -34,7 +35,7 @@ class Candidate:
 
     @property
     def is_firm(self) -> bool:
-        return self.weight >= 2 and self.grade in (Grade.QUOTED, Grade.UNLISTED)
+        return self.weight >= FIRM and self.grade in (Grade.QUOTED, Grade.UNLISTED)
 
     def overlaps(self, other: "Candidate") -> bool:
         return self.place.start < other.place.stop and other.place.start < self.place.stop

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from ..cues.counting import change_sign, looks_like_a_year
+from ..cues.counting import YEARS, change_sign, looks_like_a_year
 from ..cues.utterance import Utterance
 from ..recognisers.dates import DateMention, find_dates
 from ..recognisers.quantities.amounts import Amount, in_unit
@@ -58,12 +58,12 @@ def _shifts(utterance: Utterance, amounts: Sequence[Amount], slot: Slot) -> Iter
         )
     for amount in amounts:
         place = utterance.place(amount.start, amount.end)
-        if amount.has_unit and utterance.key(place.stop) in ("later", "earlier", "sooner"):
-            if lengths := in_unit(amount, parse_unit("days")):
-                change = change_sign(utterance, place) * lengths[0] if len(lengths) == 1 else None
-                yield Candidate(
-                    slot, range(place.start, place.stop + 1), (), SURE, Grade.UNCLEAR, change=change
-                )
+        is_a_shift = amount.has_unit and utterance.key(place.stop) in ("later", "earlier", "sooner")
+        if is_a_shift and (lengths := in_unit(amount, parse_unit("days"))):
+            change = change_sign(utterance, place) * lengths[0] if len(lengths) == 1 else None
+            yield Candidate(
+                slot, range(place.start, place.stop + 1), (), SURE, Grade.UNCLEAR, change=change
+            )
 
 
 def _readings(table: Table, slot: Slot, mention: DateMention) -> tuple[Value, ...]:
@@ -78,7 +78,7 @@ def _readings(table: Table, slot: Slot, mention: DateMention) -> tuple[Value, ..
 def year_candidates(utterance: Utterance, slot: Slot, today: datetime.date) -> Iterator[Candidate]:
     """ "Last year", for an input that holds years."""
     years = {int(own.values[0]): name for name, own in slot.numbered.items()}
-    if not ("year" in slot.header and 1900 <= min(years, default=slot.bounds[0]) <= 2100):
+    if not ("year" in slot.header and int(min(years, default=slot.bounds[0])) in YEARS):
         return
     for mention in find_dates(utterance.text, today=today):
         place = utterance.place(mention.start, mention.end)

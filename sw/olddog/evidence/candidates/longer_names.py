@@ -1,15 +1,17 @@
-"""A listed name within an unlisted one: South Sudan is not Sudan, nor a pepperoni pizza any pizza."""
+"""A listed name within an unlisted one: South Sudan is not Sudan."""
 
 import re
 from collections.abc import Collection
 
 from ..cues.utterance import Utterance
-from ..slots import Kind, Table, stems
+from ..recognisers.words import stems
+from ..slots import Kind, Table
 from .candidate import Candidate, Grade
 
 # Beside a name, these make another thing of it.
 _QUALIFIES = re.compile(
-    r"(?:north|south|east|west)(?:ern)?|upper|lower|greater|extra|super|ultra|semi|premium|mini|pre|ex"
+    r"(?:north|south|east|west)(?:ern)?|upper|lower|greater|extra|super|ultra|semi|premium|mini"
+    r"|pre|ex"
 )
 _ARTICLES = ("a", "an", "the", "my", "our", "old", "new")
 _QUALIFIES_AFTER = re.compile(r"plus|\+|pro|max|lite|xl|mini|ultra|north|south|east|west")

@@ -15,7 +15,8 @@ from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 _FEW_NAMES = 60  # among more, one word of a name is a coincidence
 _IS_A_VERB = re.compile(r"\b(?:i|we|you|they)$")
 _IS_A_PERSON = re.compile(
-    r"\b(?:name is|name's|called|mr|mrs|ms|dr|ask for|spoke to|regards ,|(?:hi|hello|hey)(?: ,)? (?:it's|its|this is))(?: \.)?$"
+    r"\b(?:name is|name's|called|mr|mrs|ms|dr|ask for|spoke to|regards ,|(?:hi|hello"
+    r"|hey)(?: ,)? (?:it's|its|this is))(?: \.)?$"
 )
 _PERSON_DOES = re.compile(
     r"(?:told|said|says|asked|suggested|recommended|mentioned|sent me|question|query|enquiry)\b"

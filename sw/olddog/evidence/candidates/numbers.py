@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 
 from ..cues.counting import (
+    YEARS,
     change_sign,
     counted_noun,
     is_an_age,
@@ -16,11 +17,11 @@ from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import Amount, in_unit
 from ..recognisers.quantities.unit_names import Unit
 from ..recognisers.quantities.units import holds_money
-from ..slots import Kind, Slot, Table, stems
+from ..recognisers.words import stems
+from ..slots import Kind, Slot, Table
 from ..values import of_name, of_number
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
-_YEARS = range(1900, 2101)
 _DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
 _RAISED = re.compile(r"\b(?:go|going|went|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$")
 _SEVERAL = ("few", "several", "many", "multiple", "lots")
@@ -62,13 +63,9 @@ def number_candidates(
             yield Candidate(slot, place, values, weight)
         else:
             is_plain = amount.has_unit and numbers == amount.values
-            yield Candidate(
-                slot,
-                place,
-                values,
-                weight
-                - (1.5 if is_plain or weight > 3 and slot.unit and slot.unit.kind != "time" else 3),
-            )
+            is_measured = weight > 3 and slot.unit and slot.unit.kind != "time"
+            # A number that no rule covers is less likely to be this input's.
+            yield Candidate(slot, place, values, weight - (1.5 if is_plain or is_measured else 3))
 
 
 def vague_candidates(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
@@ -122,7 +119,7 @@ def _weight_of_a_bare_number(
 ) -> float:
     least, most = slot.bounds
     is_year = looks_like_a_year(utterance, place)
-    if is_year and int(least) in _YEARS and most < 3000:
+    if is_year and int(least) in YEARS and most < 3000:
         return SURE
     unit, noun = slot.unit, counted_noun(utterance, place)
     is_measured = unit is not None and not unit.is_money and unit.symbol not in _UNDERSTOOD
@@ -134,9 +131,8 @@ def _weight_of_a_bare_number(
             weight if utterance.stems[place.start - 1] in slot.header and place.start else UNLIKELY
         )
     if unit:
-        return weight - (
-            0 if place.stop in names or noun == "of" and not is_measured and unit.is_money else 3.5
-        )
+        is_a_sum_of = noun == "of" and unit.is_money
+        return weight if place.stop in names or is_a_sum_of else weight - 3.5
     is_the_only_count = not table.rivals[slot]
     is_its_own = place.stop in names or noun in table.topic or _ANY_COUNT.fullmatch(noun)
     return weight if is_its_own and is_the_only_count else POSSIBLE
@@ -151,11 +147,8 @@ def _multiplier(
     is_counted = any(slot.kind == Kind.NUMBER and slot.unit is None for slot in table.slots)
     if is_a_count and second.has_unit and _TIMES.fullmatch(gap) and not is_counted:
         is_small = first.values[0] in range(2, 25)
-        return (
-            first.values[0]
-            if is_small and not any(u.kind == "time" for u in _units(second))
-            else None
-        )
+        if is_small and not any(unit.kind == "time" for unit in _units(second)):
+            return first.values[0]
     return None
 
 
@@ -178,19 +171,15 @@ def numbered_candidates(
         elif amount.is_ordinal and own.is_ordinal and equal:
             weight = LIKELY
         elif looks_like_a_year(utterance, place):
-            weight = SURE - 0.5 if own.values[0] in _YEARS else UNLIKELY
+            weight = SURE - 0.5 if own.values[0] in YEARS else UNLIKELY
         elif amount.is_label or (noun and noun not in slot.header | slot.cues):
             weight = POSSIBLE if equal and not (amount.is_label or words) else UNLIKELY
         else:
             weight = (POSSIBLE if own.has_unit else BARE) if equal else -2.0
         values = tuple(of_name(slot.field, name) for name in equal or [utterance.quote(place)])
-        grade = (
-            Grade.UNCLEAR
-            if change_sign(utterance, place)
-            else Grade.QUOTED
-            if equal
-            else Grade.UNLISTED
-        )
+        grade = Grade.QUOTED if equal else Grade.UNLISTED
+        if change_sign(utterance, place):
+            grade = Grade.UNCLEAR
         yield Candidate(slot, place, values, weight - 3 * amount.is_word, grade)
 
 

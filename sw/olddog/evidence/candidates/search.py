@@ -11,8 +11,9 @@ from ..cues.counting import is_a_state
 from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
+from ..headers import Direction
 from ..recognisers.quantities.amounts import find_amounts
-from ..slots import Direction, Kind, Slot, Table
+from ..slots import Kind, Slot, Table
 from .candidate import LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
 from .dates import date_candidates, outside_dates, part_candidates, year_candidates

@@ -9,7 +9,7 @@ from ..cues.utterance import Utterance
 from ..recognisers.words import is_english, stem
 from ..slots import Slot, Table
 from ..values import of_name
-from .candidate import LIKELY, SURE, UNLIKELY, Candidate, Grade
+from .candidate import FIRM, LIKELY, SURE, UNLIKELY, Candidate, Grade
 
 _STATED = re.compile(
     rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
@@ -82,15 +82,13 @@ def _of_its_name(
         # Another word in place of part of the name may make its opposite, or something else.
         is_doubtful |= utterance.key(lead) in ("last", "this", "that", "next", "good")
         is_first = utterance.stems[place.start] == stem(slot.label.lower().split()[0])
-        other = after[0] if is_first and after else None if is_first or lead < 0 else lead
-        is_doubtful |= (
-            other is not None
-            and utterance.words[other].is_content
-            and utterance.stems[other] not in table.topic
+        beside = after[:1] if is_first else range(max(lead, 0), lead + 1)
+        is_doubtful |= any(
+            utterance.words[at].is_content and utterance.stems[at] not in table.topic
+            for at in beside
         )
-    return _candidate(
-        slot, place, is_yes, 2 if is_doubtful else SURE if is_whole else LIKELY, is_doubtful
-    )
+    weight = FIRM if is_doubtful else SURE if is_whole else LIKELY
+    return _candidate(slot, place, is_yes, weight, is_doubtful)
 
 
 def _candidate(

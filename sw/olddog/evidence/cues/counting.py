@@ -1,9 +1,11 @@
-"""What the words round a number say about it: an age, a time of day, a change, or a count of what."""
+"""What the words round a number make of it: an age, a time of day, a change, or a count."""
 
 import re
 
 from ..recognisers.quantities.amounts import Amount
 from .utterance import Utterance
+
+YEARS = range(1900, 2101)
 
 _PERSON_IS = re.compile(
     r"\b(?:i'm|im|am|he's|she's|hes|shes|he is|she is|aged?|turn\w*)(?: just| only)?$"
@@ -70,4 +72,4 @@ def counted_noun(utterance: Utterance, place: range) -> str | None:
 
 def looks_like_a_year(utterance: Utterance, place: range) -> bool:
     text = utterance.joined(place)
-    return len(text) == 4 and text.isdecimal() and 1900 <= int(text) <= 2100
+    return len(text) == 4 and text.isdecimal() and int(text) in YEARS

@@ -3,25 +3,27 @@
 import re
 from collections.abc import Collection
 
-from ..slots import Direction, Slot, Table
+from ..headers import Direction
+from ..slots import Slot, Table
 from .counting import counted_noun
 from .utterance import Utterance
 
 # Each is added to the logarithm of a candidate's odds.
 LABELLED, BESIDE, NEAR = 8.0, 4.0, 2.0
 
-_LINKS = frozenset(
-    "is are was were of be will would the a an my our from for about at on in - #".split()
-)
+_LINK = re.compile(r"is|are|was|were|of|be|will|would|the|an?|my|our|from|for|about|at|on|in|-|#")
 _SKIPPED = r"(?: (?:the|a|an|my|our|:|=))?$"
 _FROM = re.compile(
-    rf"\b(?:from|frm|leav\w+|depart\w*|out of|in place of|ex|between|(?:start|board)\w* (?:at|in)){_SKIPPED}"
+    rf"\b(?:from|frm|leav\w+|depart\w*|out of|in place of|ex|between|(?:start|board)\w* (?:at"
+    rf"|in)){_SKIPPED}"
 )
 _AT = re.compile(
-    rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in|at){_SKIPPED}"
+    rf"\b(?:i'm|im|am|we're|are|is|live|lives|living|based|currently|stuck|here)(?: \w+)? (?:in"
+    rf"|at){_SKIPPED}"
 )
 _TO = re.compile(
-    r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound|head\w*"
+    r"(?:\b(?:to|into|towards?|till|until|visit\w*|enter\w*|reach\w*|arriv\w+(?: in| at)?|(?:bound"
+    r"|head\w*"
     rf"|leaving|destined) for|get(?:ting)? off at)|>|→){_SKIPPED}"
 )
 _TRAVELS_FROM = re.compile(rf"\b(?:fly|travel|go|leav|depart|driv|sail)\w*(?: \w+)? from{_SKIPPED}")
@@ -49,7 +51,7 @@ def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int
             if own in slot.own_words:
                 weight = (NEAR if distance else BESIDE) / (1 if own in slot.header else 2)
                 strongest = max(strongest, weight)
-            is_link = utterance.keys[index] in _LINKS and (index < place.start or own == "-")
+            is_link = _LINK.fullmatch(utterance.keys[index]) and (index < place.start or own == "-")
             distance += not is_link
     return strongest
 

@@ -12,27 +12,32 @@ _NOT = re.compile(
 _NO = re.compile(r"no|non|neither|nor|without|minus|zero")
 _LACK = re.compile(
     r"\b(?:instead of|rather than|other than|apart from|except(?: for)?|no longer|w / o"
-    r"|lack(?:s|ed|ing)?|missing|lose|loses|lost|drop|dropp(?:ed|ing)|remove|skip|scrap|scratch|forget"
+    r"|lack(?:s|ed|ing)?|missing|lose|loses|lost|drop|dropp(?:ed|ing)|remove|skip|scrap|scratch"
+    r"|forget"
     r"|cancel(?:l?ed|l?ing)?|(?:give|gave|given) up(?: on)?|gone off|(?:take|leave) (?:off|out))"
     r"(?: (?:the|a|an|my|our|any|that|about))*$"
 )
 _DENIED_AFTER = re.compile(
-    r"(?:(?!and|or|who|that)\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:(?:missing|gone|lost|out)(?: now)?$|wrong|cancelled"
-    r"|a mistake|sold out|too \w+|full$|closed|down$|unavailable)|(?:is not|isn't|are not|aren't|not) (?:needed|wanted|required|necessary)"
+    r"(?:(?!and|or|who|that)\w+ )?(?:(?:is|are|was|were|has been|got) (?:still )?(?:(?:missing"
+    r"|gone|lost|out)(?: now)?$|wrong|cancelled"
+    r"|a mistake|sold out|too \w+|full$|closed|down$|unavailable)|(?:is not|isn't|are not|aren't"
+    r"|not) (?:needed|wanted|required|necessary)"
     r"|by mistake)"
 )
 # These take a denial for themselves: "I don't know the price of X" does not deny X.
-_ABSORBS = frozenset(
-    "sure know mind matter care only just wait believe understand remember if whether what how which "
-    "where when why that and so i we i'm it it's please rush problem worries idea".split()
+_ABSORBS = re.compile(
+    r"sure|know|mind|matter|care|only|just|wait|believe|understand|remember|if|whether|what|how"
+    r"|which|where|when|why|that|and|so|i|we|i'm|it|it's|please|rush|problem|worries|idea"
 )
 _CANNOT = re.compile(
     r"\b(?:cannot|can't|cant|can not|mustn't|must not|shouldn't|should not|not allowed|unable to"
     r"|avoid(?:s|ing)?|free (?:of|from))\b"
 )
 _PAST = re.compile(
-    r"\b(?:last time|used to|previously|originally|at first|normally|usually|was going to|were going to"
-    r"|thought|old|born|(?:switch|chang|upgrad|downgrad|mov)\w* from|had been)\b|\b(?:was|were)(?! \w+ing\b)(?: \w+){0,2}$"
+    r"\b(?:last time|used to|previously|originally|at first|normally|usually|was going to"
+    r"|were going to"
+    r"|thought|old|born|(?:switch|chang|upgrad|downgrad|mov)\w* from|had been)\b|\b(?:was"
+    r"|were)(?! \w+ing\b)(?: \w+){0,2}$"
 )
 _NOW = re.compile(
     r"\b(?:if|suppos\w+|imagine|assum\w+|say|actually|meant?|now|this time|make (?:it|that)|really"
@@ -40,13 +45,16 @@ _NOW = re.compile(
     r"|downgrad|mov)\w*(?: \w+){0,4} to)\b"
 )
 _FAILING_THAT = re.compile(
-    r"\b(?:otherwise|failing that|or maybe|if (?:not|none|nothing|(?:that|there)(?:'s| is| are)? (?:not|no|isn't|aren't)))\b"
+    r"\b(?:otherwise|failing that|or maybe|if (?:not|none|nothing|(?:that|there)(?:'s| is"
+    r"| are)? (?:not|no|isn't|aren't)))\b"
 )
 _WANTED = re.compile(
-    r"\b(?:want\w*|need\w*|like|prefer\w*|would|will|'d|'ll|us(?:e|ing)|choose|chose|book|order|so)\b"
+    r"\b(?:want\w*|need\w*|like|prefer\w*|would|will|'d|'ll|us(?:e|ing)|choose|chose|book|order"
+    r"|so)\b"
 )
 _UNREAL = re.compile(
-    r"\b(?:hop(?:e|ing) to|plan(?:ning)? to|next (?:year|month)|fail\w*|expir\w+|laps\w+|thought|used to"
+    r"\b(?:hop(?:e|ing) to|plan(?:ning)? to|next (?:year|month)|fail\w*|expir\w+|laps\w+|thought"
+    r"|used to"
     r"|wish|considering|maybe|might|possibly|out ?gr[eo]w\w*|gr[eo]wn? out of)\b"
 )
 _THIRD_PERSON = re.compile(r"\b(?:he|she|his|her|they|their|my \w+'s|my \w+ (?:is|has|\w+s))\b")
@@ -78,7 +86,7 @@ def is_denied(utterance: Utterance, place: range, taken: Collection[int] = ()) -
             is_answer = key == "no" and utterance.key(index + 1) in ("the", "a", "my", "for", "to")
             return not is_answer and content <= (key != "no" or place.start - index == 2)
         content += utterance.words[index].is_content
-        if index in taken or key in _ABSORBS or content > 1:
+        if index in taken or _ABSORBS.fullmatch(key) or content > 1:
             break
     return False
 

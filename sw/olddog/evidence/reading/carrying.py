@@ -15,7 +15,8 @@ from ..values import of_days, of_number, written
 
 _REVERSED = re.compile(
     r"\b(?:(?:way|going|coming|come|go|get|and|trip|journey|about) (?:back|home)|return(?:ing)?"
-    r"|other (?:way|direction)|opposite|reversed?|vice versa|back again|backwards|swap\w*|wrong way round)\b"
+    r"|other (?:way|direction)|opposite|reversed?|vice versa|back again|backwards|swap\w*"
+    r"|wrong way round)\b"
 )
 
 

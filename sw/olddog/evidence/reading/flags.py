@@ -16,7 +16,8 @@ from .assignment import ENOUGH
 
 _MOST_DOUBTFUL = 4
 _NOTHING = re.compile(
-    r"\b(?:nothing(?! (?:too|special|fancy|urgent|with|that|containing|made))|none|empty|(?:or|not|n't \w+) anything(?: else)?)\b"
+    r"\b(?:nothing(?! (?:too|special|fancy|urgent|with|that|containing|made))|none|empty|(?:or|not"
+    r"|n't \w+) anything(?: else)?)\b"
 )
 _NONE_OF = re.compile(r"(?:\bno|\bwithout|\bzero|(?:\bnot|n't|nt)(?: \w+)? any)(?: \w+)?$")
 _ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|another|throw in|and)\b")

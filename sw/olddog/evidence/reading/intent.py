@@ -6,7 +6,7 @@ The weights are those of a logistic regression on the tuning questions, rounded.
 import math
 import re
 
-from ..slots import stems
+from ..recognisers.words import stems
 from .reader import Reading
 
 _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charge\w*|come to)\b")
@@ -15,7 +15,8 @@ _FOLLOWS_UP = re.compile(
 )
 # People who write these have other business, whatever values they mention.
 _TROUBLE = re.compile(
-    r"\b(?:complain\w*|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
+    r"\b(?:complain\w*|refund|faulty|damaged|stolen|won't (?:open|work|load|start)|(?:not|isn't"
+    r"|stopped) working"
     r"|never (?:arrived|came)|who (?:do|can|should) i)\b"
 )
 

@@ -11,14 +11,16 @@ from ..candidates.candidate import Candidate
 from ..cues.roles import BESIDE, LABELLED, heading, naming
 from ..cues.stance import is_denied
 from ..cues.utterance import Utterance
+from ..headers import Direction
 from ..opinion import NOT_GIVEN, Opinion
 from ..recognisers.words import is_english, is_everyday
 from ..request import Evidence, Fill
-from ..slots import Direction, Kind, Slot, Table
+from ..slots import Kind, Slot, Table
 from ..values import of_name
 
 # The words of asking for anything at all.
-_ASKING = """afternoon ask asking advise answer appreciate bye charge cheers check confirm cost costs
+_ASKING = """
+afternoon ask asking advise answer appreciate bye charge cheers check confirm cost costs
 current currently curious dear evening exactly find give gonna good great help hoping info
 information interested know look looking love madam make mean meant morning next pay price quick
 quote question say see send show sir sort suppose sure take think time try trying use using wanna
@@ -32,6 +34,8 @@ _MOST_PHRASES, _MOST_NAMES = 24, 60
 
 # The model's probability of copying a phrase into an input. Each sign of `_signs` trebles it.
 _SUSPECT, _MEANT = 0.05, 0.4
+_UNRANKED, _NEVER_COPIED = 0.015, 0.002
+_EVERYDAY = 0.07  # a factor
 # The factor by which the phrase raises its probability of a listed name.
 _AKIN, _WORTH_OFFERING = 0.4, 4
 _LONGER = 0.9
@@ -118,8 +122,8 @@ class Leftovers:
             rest = [NOT_GIVEN, *filter(None, [others.get(slot)]), *slot.names[:_MOST_NAMES]]
             shares = opinion.rank(self._table, slot, [*texts, *rest], others)
         if shares is None:
-            return {place: 0.015 * 3 ** signs[place] for place in phrases}
-        copied, leading = dict.fromkeys(phrases, 0.002), dict.fromkeys(phrases, 0.0)
+            return {place: _UNRANKED * 3 ** signs[place] for place in phrases}
+        copied, leading = dict.fromkeys(phrases, _NEVER_COPIED), dict.fromkeys(phrases, 0.0)
         for (place, index), share in zip(starts, shares, strict=False):
             copied[place] += share
             if share > leading[place] and not (
@@ -129,7 +133,7 @@ class Leftovers:
         # An everyday word with no sign at all is seldom a value, however readily it is copied.
         return {
             place: share
-            * (3 ** signs[place] if signs[place] or not self._is_plain(place) else 0.07)
+            * (3 ** signs[place] if signs[place] or not self._is_plain(place) else _EVERYDAY)
             for place, share in copied.items()
         }
 

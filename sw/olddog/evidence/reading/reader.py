@@ -1,9 +1,7 @@
 """Reads a message about one table, in the light of the questions before it."""
 
 import datetime
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -19,10 +17,8 @@ from .assignment import assign
 from .carrying import carried, changed, narrowed, without_twins
 from .flags import Polarity, read_flags
 from .leftovers import Leftovers
-from .splitting import split_questions
-
-_TRUST = 0.5  # in the model's odds, beside the cues'
-_MOST_SWAY = 2.5
+from .ranked import ranked
+from .splitting import flags_of_question, has_flags_for_each, split_questions
 
 
 class Reading:
@@ -78,7 +74,7 @@ class Reading:
         leftovers = Leftovers(self.utterance, self.table, self._taken | elsewhere)
         questions = split_questions(self.utterance, self.table, self._single)
         if len(questions) == 1 and opinion:
-            questions = [self._ranked(questions[0], opinion)]
+            questions = [ranked(self.utterance, self.table, questions[0], opinion)]
         # New questions follow the last of the earlier ones, and one change goes to them all.
         earlier = self._earlier if len(questions) == 1 else self._earlier[-1:]
         pairs = self._replies() or list(product(questions, earlier))
@@ -109,60 +105,40 @@ class Reading:
             own = [each for each in self.candidates if each.slot is slot]
             fill, pick = new.get(slot), chosen.get(slot)
             if slot.kind == Kind.FLAGS:
-                own = self._own_flags(own, candidates)
-                if any(
-                    _parts(own, self._firm_of(other, candidates))
-                    for other, f in new.items()
-                    if not f.is_given
-                ):
-                    fills[slot] = Fill(Evidence.UNCLEAR)  # each value in doubt has flags of its own
+                own = flags_of_question(own, candidates, self._single)
+                in_doubt = (other for other, each in new.items() if not each.is_given)
+                if any(has_flags_for_each(other, candidates, own) for other in in_doubt):
+                    fills[slot] = Fill(Evidence.UNCLEAR)
                     continue
-                fill = leftovers.listed_with(
-                    own, opinion, shunned=bool(opinion and opinion.are_shunned(self.table, slot))
-                ) or self._flags(slot, own, fills[slot], opinion)
-            elif fill and pick and pick.change and fill.evidence == Evidence.UNCLEAR and fill.said:
-                said = self.utterance.quote(pick.place)
-                fill = changed(slot, pick.change, fills[slot], said) or fill
-            elif fill and pick and fill.is_given and slot.kind == Kind.NAME:
-                if leftovers.listed_with([pick], None):
-                    fill = Fill(Evidence.INFERRED, fill.values)
-                elif opinion:
-                    fill = leftovers.goes_on(pick, opinion, _texts(fills)) or fill
-            if (
-                fill
-                and fills[slot].evidence == Evidence.DEFAULT
-                and fill.values == fills[slot].values
-            ):
-                fill = fill if fill.is_given else None  # it makes no difference
-            if fill:
+                shunned = bool(opinion and opinion.are_shunned(self.table, slot))
+                unlisted = leftovers.listed_with(own, opinion, shunned=shunned)
+                fill = unlisted or self._flags(slot, own, fills[slot], opinion)
+            elif fill and pick:
+                fill = self._checked(fill, pick, fills, leftovers, opinion)
+            if fill and not _only_guesses_the_default(fill, fills[slot]):
                 fills[slot] = narrowed(self.utterance, slot, fill, base.fills.get(slot))
-            elif any(
-                each.is_denied and each.is_firm and not self._serves(each, chosen) for each in own
-            ):
+            elif any(e.is_denied and e.is_firm and not self._serves(e, chosen) for e in own):
                 fills[slot] = Fill(Evidence.UNCLEAR)
         return fills
 
-    def _own_flags(self, flags: list[Candidate], question: list[Candidate]) -> list[Candidate]:
-        """Where several questions each have their own flags, those nearest to this one's values."""
-        firm = [each for each in self._single if each.is_firm]
-        own = {each.place for each in question}
-        slots = {each.slot for each in firm if each.place not in own}
-        marks = [each.place for each in firm if each.slot in slots]
-        if not _parts(flags, marks):
-            return flags
-        # Each list follows its question's value, or each leads up to it.
-        follows = marks[0].start < flags[0].place.start
-
-        def owner(flag: Candidate) -> range:
-            before = [mark for mark in marks if mark.start < flag.place.start]
-            return (before or marks)[-1] if follows else marks[min(len(before), len(marks) - 1)]
-
-        return [each for each in flags if owner(each) in own]
-
-    @staticmethod
-    def _firm_of(slot: Slot, candidates: list[Candidate]) -> list[range]:
-        places = [each.place for each in candidates if each.slot is slot and each.is_firm]
-        return places if len(places) > 1 else []
+    def _checked(
+        self,
+        fill: Fill,
+        pick: Candidate,
+        fills: Mapping[Slot, Fill],
+        leftovers: Leftovers,
+        opinion: Opinion | None,
+    ) -> Fill:
+        """A change is added to the earlier value, and a name is doubted for the words beside it."""
+        slot = pick.slot
+        if pick.change and fill.evidence == Evidence.UNCLEAR and fill.said:
+            return changed(slot, pick.change, fills[slot], self.utterance.quote(pick.place)) or fill
+        if fill.is_given and slot.kind == Kind.NAME:
+            if leftovers.listed_with([pick], None):
+                return Fill(Evidence.INFERRED, fill.values)
+            if opinion:
+                return leftovers.goes_on(pick, opinion, _texts(fills)) or fill
+        return fill
 
     def _serves(self, denied: Candidate, chosen: Mapping[Slot, Candidate]) -> bool:
         """In "to A, not B", the denial is about the input that A went to."""
@@ -172,52 +148,16 @@ class Reading:
         self, slot: Slot, own: list[Candidate], kept: Fill, opinion: Opinion | None
     ) -> Fill | None:
         is_asked = slot.name in self._asked
-        if (
-            is_asked
-            and not own
-            and not kept.values
-            and not kept.is_new
-            and answer_at(self.utterance, 0) is False
-        ):
+        is_open = is_asked and not (own or kept.values or kept.is_new)
+        if is_open and answer_at(self.utterance, 0) is False:
             return Fill(Evidence.QUOTED, (written(slot.field, "none"),))
         is_held = kept.evidence == Evidence.CARRIED and len(kept.values) == 1 and not is_asked
-
         earlier = kept.values[0].codes[0] if is_held else None
         return read_flags(self.utterance, slot, own, earlier, Polarity(self.table, slot, opinion))
 
-    def _ranked(self, candidates: list[Candidate], opinion: Opinion) -> list[Candidate]:
-        """Where the cues leave an input open, the model's odds are added to theirs."""
-        for slot in self.table.slots:
-            fills, chosen = assign(self.utterance, self.table, candidates)
-            own = [
-                each for each in candidates if each.slot is slot and each.weight > 0 and each.values
-            ]
-            if len(own) < 2 or slot not in fills or fills[slot].is_given:
-                continue
-            spellings = [{each.values[0].text, self.utterance.quote(each.place)} for each in own]
-            options = sorted(set().union(*spellings))
-            others = {other: each.values[0].text for other, each in chosen.items() if each.values}
-            if (shares := opinion.rank(self.table, slot, options, others)) is None:
-                continue
-            odds = [sum(shares[options.index(text)] for text in some) + 1e-9 for some in spellings]
-            sway = {
-                each: max(_TRUST * math.log(share / max(odds)), -_MOST_SWAY)
-                for each, share in zip(own, odds, strict=True)
-            }
-            first = min(own, key=lambda each: each.place.start)
-            if self.table.rivals[slot] and (
-                not sway[first]
-                or self.table.slots.index(slot) > self.table.slots.index(self.table.rivals[slot][0])
-            ):
-                continue  # a model tends to fill like inputs in the order of the text
-            candidates = [replace(e, weight=e.weight + sway.get(e, 0)) for e in candidates]
-        return candidates
 
-
-def _parts(flags: Sequence[Candidate], marks: Sequence[range]) -> bool:
-    """Whether one of the marks stands between two flags."""
-    starts = [each.place.start for each in flags if each.is_firm]
-    return any(min(starts, default=0) < mark.start < max(starts, default=0) for mark in marks)
+def _only_guesses_the_default(fill: Fill, kept: Fill) -> bool:
+    return not fill.is_given and kept.evidence == Evidence.DEFAULT and fill.values == kept.values
 
 
 def _stand_in(slot: Slot) -> Fill:

@@ -21,7 +21,8 @@ _LISTED = re.compile(
 _ASKS = re.compile(r"\b(?:what|what's|whats|how much|how many|how long|which)\b")
 _EACH = re.compile(
     r"\b(?:each|both|compare[ds]?|comparison|respectively|separately|either|difference|vs|versus"
-    r"|two (?:\w+ )?(?:questions|quotes|prices|options)|also|and (?:what|how) (?:about|much|if)|and for)\b"
+    r"|two (?:\w+ )?(?:questions|quotes|prices|options)|also|and (?:what|how) (?:about|much|if)"
+    r"|and for)\b"
 )
 
 
@@ -61,7 +62,7 @@ def _halves(
     is_strong = bool(_JOINT.fullmatch(utterance.key(joint)))
     if (len(groups) > 1 or is_whole) and (is_strong or is_marked):
         return _cut(candidates, joint, repeated)
-    for slot, own in firm.items():
+    for own in firm.values():
         for first, second in pairwise(own):
             if _are_listed(utterance, table, first, second):
                 return _alternatives(candidates, first, second)
@@ -182,3 +183,40 @@ def _last_two_alike(own: list[Candidate]) -> tuple[Candidate, Candidate]:
     """The two that head the same way."""
     pairs = [(a, b) for at, a in enumerate(own) for b in own[at + 1 :]]
     return min(reversed(pairs), key=lambda pair: abs(pair[0].heading - pair[1].heading))
+
+
+def flags_of_question(
+    flags: list[Candidate], question: Sequence[Candidate], others: Sequence[Candidate]
+) -> list[Candidate]:
+    """Where several questions each have their own flags, those nearest to this one's values.
+
+    `others` are the whole message's candidates for the inputs that are no flags.
+    """
+    firm = [each for each in others if each.is_firm]
+    own = {each.place for each in question}
+    slots = {each.slot for each in firm if each.place not in own}
+    marks = [each.place for each in firm if each.slot in slots]
+    if not _parts(flags, marks):
+        return flags
+    # Each list follows its question's value, or each leads up to it.
+    follows = marks[0].start < flags[0].place.start
+
+    def owner(flag: Candidate) -> range:
+        before = [mark for mark in marks if mark.start < flag.place.start]
+        return (before or marks)[-1] if follows else marks[min(len(before), len(marks) - 1)]
+
+    return [each for each in flags if owner(each) in own]
+
+
+def has_flags_for_each(
+    slot: Slot, question: Sequence[Candidate], flags: Sequence[Candidate]
+) -> bool:
+    """Whether an input has several values, with flags on both sides of one of them."""
+    places = [each.place for each in question if each.slot is slot and each.is_firm]
+    return len(places) > 1 and _parts(flags, places)
+
+
+def _parts(flags: Sequence[Candidate], marks: Sequence[range]) -> bool:
+    """Whether one of the marks stands between two flags."""
+    starts = [each.place.start for each in flags if each.is_firm]
+    return any(min(starts, default=0) < mark.start < max(starts, default=0) for mark in marks)

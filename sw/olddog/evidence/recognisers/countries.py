@@ -14,12 +14,12 @@ from .country_index import (
     Entry,
     Key,
     english,
-    fold,
     index,
     key_of,
     shortenings,
     spellings,
     squeeze,
+    token_key,
 )
 
 
@@ -132,7 +132,9 @@ def find_countries(text: str) -> list[CountryMention]:
     tokens: list[_Token] = []
     end = 0
     for match in TOKEN.finditer(text):
-        tokens.append(_Token(*match.span(), match[0], fold(match[0]), text[end : match.start()]))
+        tokens.append(
+            _Token(*match.span(), match[0], token_key(match[0]), text[end : match.start()])
+        )
         end = match.end()
     # Units keep their case whatever the message's is.
     words = [t.text for t in tokens if t.text.isalpha() and t.word not in _UNITS]

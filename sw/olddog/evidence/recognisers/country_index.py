@@ -82,8 +82,8 @@ class Index:
             self.prefixes.update(key[:n] for n in range(1, len(key) + 1))
 
 
-def fold(token: str) -> str:
-    """A token without its case and accents."""
+def token_key(token: str) -> str:
+    """Unlike a word's key, it has no marks in any script, and "St" and "&" are written out."""
     if not token.isascii():
         parts = unicodedata.normalize("NFKD", token.replace("ı", "i"))
         token = "".join(char for char in parts if not unicodedata.combining(char))
@@ -92,7 +92,7 @@ def fold(token: str) -> str:
 
 
 def key_of(phrase: str) -> Key:
-    return tuple(fold(token) for token in TOKEN.findall(phrase))
+    return tuple(token_key(token) for token in TOKEN.findall(phrase))
 
 
 def _folder(package: str) -> Path:

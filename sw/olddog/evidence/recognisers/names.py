@@ -78,23 +78,11 @@ class NameIndex:
         return _merged(found)
 
     def abbreviated(self, key: str) -> list[str]:
-        """The names that a non-word shortens: to their initials, their start or their consonants."""
+        """The names that a non-word shortens to their initials, start or consonants."""
         if len(key) < 3 or not key.isalpha() or (is_english(key) and _VOWELS.search(key)):
             return []
-        skeleton = re.compile(".*".join(key))
-        return [
-            name
-            for name, keys in dict.fromkeys(
-                each for some in self._by_word.values() for each in some
-            )
-            if key
-            in (
-                "".join(k[0] for k in keys if k),
-                "".join(k[0] for k in keys if k and k not in FUNCTION_WORDS),
-            )
-            or (len(keys) == 1 and len(key) > 3 and keys[0].startswith(key))
-            or (len(keys) == 1 and not _VOWELS.search(key) and skeleton.match(keys[0]))
-        ]
+        spellings = dict.fromkeys(each for some in self._by_word.values() for each in some)
+        return [name for name, keys in spellings if _shortens(key, keys)]
 
     def has_word(self, key: str) -> bool:
         return 0 < len(self._by_word.get(key, ())) <= _MOST_SHARERS
@@ -141,12 +129,8 @@ class NameIndex:
         for other, edits, _ in found:
             if edits == found[0][1]:
                 is_slip = not is_english(key) and (edits == 1 or is_english(other))
-                yield (
-                    other,
-                    Match.MISSPELLED
-                    if is_slip and (len(other) > 4 or set(key) == set(other))
-                    else Match.NEAR,
-                )
+                is_telling = len(other) > 4 or set(key) == set(other)
+                yield other, Match.MISSPELLED if is_slip and is_telling else Match.NEAR
         kin = (other for other in words if other[:4] == key[:4] and not found)
         yield from ((other, Match.NEAR) for other in islice(kin, 20) if stem(other) == stem(key))
 
@@ -207,6 +191,17 @@ def nearest_names(names: Collection[str], text: str) -> list[str]:
         text, list(names), scorer=fuzz.WRatio, processor=str.lower, score_cutoff=80, limit=3
     )
     return [match[0] for match in found]
+
+
+def _shortens(key: str, words: Sequence[str]) -> bool:
+    initials = "".join(word[:1] for word in words)
+    main_initials = "".join(word[:1] for word in words if word not in FUNCTION_WORDS)
+    if key in (initials, main_initials):
+        return True
+    if len(words) != 1:
+        return False
+    is_skeleton = not _VOWELS.search(key) and re.match(".*".join(key), words[0])
+    return bool(is_skeleton) or (len(key) > 3 and words[0].startswith(key))
 
 
 def _is_one_name(words: Sequence[Word], name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -97,6 +98,11 @@ def spelling_variants(key: str) -> set[str]:
 @lru_cache(maxsize=10_000)
 def stem(key: str) -> str:
     return str(_stemmer().stemWord(_IRREGULAR.get(key, key)))
+
+
+def stems(text: str) -> Iterator[str]:
+    keys = (key.removesuffix("'s") for key in header_words(text))
+    return (stem(key) for key in keys if key not in FUNCTION_WORDS and key.isalpha())
 
 
 def is_english(key: str) -> bool:

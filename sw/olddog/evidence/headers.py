@@ -1,0 +1,85 @@
+"""What a column's name, and the table's description, say about the column."""
+
+import re
+from enum import Enum, auto
+
+from olddog_implants.implant import Implant
+from olddog_implants.schema.fields import Field
+
+from .recognisers.quantities.unit_names import Unit
+from .recognisers.quantities.units import parse_unit, unit_of
+from .recognisers.words import is_english, is_everyday, split_words, stems
+
+_ORIGIN = re.compile(
+    r"\b(?:(?P<place>from|origin|departure|depart|start|pickup)"
+    r"|source|src|sender|current|old|home|sell)\b"
+)
+_DESTINATION = re.compile(
+    r"\b(?:(?P<place>to|destination|dest|dst|arrival|end|dropoff)"
+    r"|target|recipient|new|away|buy)\b"
+)
+_PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
+_SHORTEST_COMPOUND = 8  # letters
+
+
+class Direction(Enum):
+    FROM = auto()
+    TO = auto()
+
+
+def unit_of_field(implant: Implant, field: Field) -> Unit | None:
+    declared = implant.declarations.units.get(field.name)
+    return parse_unit(declared) if declared else unit_of(field.name, implant.description)
+
+
+def label_of(field: Field, unit: Unit | None) -> str:
+    """The field's name in words, without its unit: `weight` for `weight_kg`."""
+    words = " ".join(map(_parted, field.name.replace("_", " ").split())).split()
+    if unit and _may_end_in_a_unit(words) and parse_unit(words[-1].strip("()[]")) == unit:
+        words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
+    return " ".join(words) or field.name
+
+
+def phrases_about(implant: Implant, field: Field, label: str) -> str:
+    """The parts of the description that name this input, and no other field."""
+    header, way = set(stems(label)), direction_in(label)
+    fields = (*implant.schema.inputs, *implant.schema.outputs)
+    others = {each for f in fields if f is not field for each in stems(f.name)} - header
+    about = []
+    for phrase in _PHRASE_ENDS.split(implant.description):
+        own = set(stems(phrase))
+        is_named = own & header if header else way and way == described_direction(phrase)
+        if is_named and not own & others:
+            about.append(phrase)
+    return " ".join(about)
+
+
+def direction_in(words: str) -> tuple[Direction, bool] | None:
+    """With whether the word for it is one for a place."""
+    for direction, pattern in (Direction.FROM, _ORIGIN), (Direction.TO, _DESTINATION):
+        if match := pattern.search(words):
+            return direction, bool(match["place"])
+    return None
+
+
+def described_direction(phrase: str) -> tuple[Direction, bool] | None:
+    """In a sentence, "to" is seldom a direction."""
+    return direction_in(" ".join(word.key for word in split_words(phrase) if word.is_content))
+
+
+def _may_end_in_a_unit(words: list[str]) -> bool:
+    if len(words) < 2:
+        return False
+    is_a_symbol = len(words[-1]) < 4 or not words[-1].isalpha()
+    return is_a_symbol or words[-2] == "in" or words[1:] == ["percent"]
+
+
+def _parted(word: str) -> str:
+    """A table keeps `sellCurrency` as `sellcurrency`."""
+    if len(word) < _SHORTEST_COMPOUND or not word.isalpha() or is_english(word):
+        return word
+    for at in range(3, len(word) - 2):
+        parts = word[:at], word[at:]
+        if all(map(is_english, parts)) and any(map(is_everyday, parts)):
+            return " ".join(parts)
+    return word
