@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from ..cues.answers import NO, answer_at
 from ..cues.stance import is_denied, is_unreal, preference
 from ..cues.utterance import Utterance
 from ..recognisers.words import stem
 from ..slots import Slot, Table
 from ..values import of_name
-from .candidate import LIKELY, SURE, UNLIKELY, Candidate, Grade
+from .candidate import FIRM, LIKELY, SURE, UNLIKELY, Candidate, Grade
 
-YES = re.compile(r"yes|yeah|yep|yup|true|y|correct|right|sure|ok|okay|exactly")
-NO = re.compile(r"no|nope|nah|false|n|none")
 _STATED = re.compile(
     rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
 )
@@ -41,9 +40,20 @@ def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterato
             ):
                 stop += gap + 1
             yield _of_its_name(utterance, slot, table, range(index, stop), is_negated)
-        elif YES.fullmatch(key) or NO.fullmatch(key):
-            yield _candidate(slot, range(index, stop), bool(YES.fullmatch(key)), UNLIKELY - 1)
+        else:
+            yield from _answer(utterance, slot, index)
         index = stop
+
+
+def bit_candidates(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
+    """A column of 0 and 1 may be a count, so only a yes or a no is taken for one of them."""
+    for index in range(len(utterance.keys)):
+        yield from _answer(utterance, slot, index)
+
+
+def _answer(utterance: Utterance, slot: Slot, index: int) -> Iterator[Candidate]:
+    if (is_yes := answer_at(utterance, index)) is not None:
+        yield _candidate(slot, range(index, index + 1), is_yes, UNLIKELY - 1)
 
 
 def _of_its_name(
@@ -64,6 +74,7 @@ def _of_its_name(
     # "There is one, but …" goes on to say that it does not count.
     is_hedged = utterance.key(after.stop) == "but" or preference(utterance, place) < 0
     is_doubtful = bool(_UNSURE.search(utterance.joined(utterance.before(place))))
+    is_doubtful |= utterance.key(place.stop) in (":", "=")  # a label with some other value
     is_doubtful |= is_yes and (
         is_hedged or is_unreal(utterance, place) or _is_of_others(utterance, slot, place)
     )
@@ -71,22 +82,20 @@ def _of_its_name(
         # Another word in place of part of the name may make its opposite, or something else.
         is_doubtful |= utterance.key(lead) in ("last", "this", "that", "next", "good")
         is_first = utterance.stems[place.start] == stem(slot.label.lower().split()[0])
-        other = after[0] if is_first and after else None if is_first or lead < 0 else lead
-        is_doubtful |= (
-            other is not None
-            and utterance.words[other].is_content
-            and utterance.stems[other] not in table.topic
+        beside = after[:1] if is_first else range(max(lead, 0), lead + 1)
+        is_doubtful |= any(
+            utterance.words[at].is_content and utterance.stems[at] not in table.topic
+            for at in beside
         )
-    return _candidate(
-        slot, place, is_yes, 2 if is_doubtful else SURE if is_whole else LIKELY, is_doubtful
-    )
+    weight = FIRM if is_doubtful else SURE if is_whole else LIKELY
+    return _candidate(slot, place, is_yes, weight, is_doubtful)
 
 
 def _candidate(
     slot: Slot, place: range, is_yes: bool, weight: float, is_doubtful: bool = False
 ) -> Candidate:
-    assert slot.yes_and_no
-    value = of_name(slot.field, slot.yes_and_no[not is_yes])
+    yes, no = slot.yes_and_no or ("1", "0")
+    value = of_name(slot.field, yes if is_yes else no)
     return Candidate(slot, place, (value,), weight, Grade.INFERRED if is_doubtful else Grade.QUOTED)
 
 
