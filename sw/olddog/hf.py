@@ -17,7 +17,7 @@ from olddog_sim.reference.glyphs import LINE_ENDS
 from olddog_sim.reference.lines import SEPARATORS
 
 from .chat.explain import Answer
-from .chat.turn import Turn
+from .chat.turn import Turn, overall
 from .prompting.prompt import Prompt
 from .prompting.styles import open_style
 from .runtime.socket import Socket
@@ -140,7 +140,8 @@ class _Row:
         runs = enumerate(run.decode(errors="replace") for run in self._runs)
         spans = merged(Span(text, forced=index % 2 == 1) for index, text in runs if text)
         answers = tuple(Answer(span.text.strip()) for span in spans if span.forced)
-        return Turn(spans, answers, "tokens" if self.owed or self._is_cut else None)
+        outcome = overall("declined" if answer.is_fault else "answered" for answer in answers)
+        return Turn(spans, answers, "tokens" if self.owed or self._is_cut else None, outcome)
 
 
 class SocketProcessor(LogitsProcessor):  # type: ignore[misc]

@@ -20,6 +20,15 @@ _DESTINATION = re.compile(
 )
 _PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
 _SHORTEST_COMPOUND = 8  # letters
+_OPENINGS = ("is", "has", "num", "n")
+_SHORTENED = {
+    "qty": "quantity",
+    "wt": "weight",
+    "ht": "height",
+    "dist": "distance",
+    "temp": "temperature",
+    "amt": "amount",
+}
 
 
 class Direction(Enum):
@@ -32,9 +41,16 @@ def unit_of_field(implant: Implant, field: Field) -> Unit | None:
     return parse_unit(declared) if declared else unit_of(field.name, implant.description)
 
 
+def asks_yes_or_no(field: Field) -> bool:
+    """A column of 0 and 1 may be a count, unless its name puts a question."""
+    return field.name.endswith("?") or bool(re.match(r"(?:is|has)[ _]", field.name, re.I))
+
+
 def label_of(field: Field, unit: Unit | None) -> str:
     """The field's name in words, without its unit: `weight` for `weight_kg`."""
-    words = " ".join(map(_parted, field.name.replace("_", " ").split())).split()
+    words = " ".join(map(_parted, field.name.replace("_", " ").rstrip("?").split())).split()
+    words = words[1:] if words[1:] and words[0].lower() in _OPENINGS else words
+    words = [_SHORTENED.get(word, word) for word in words]
     if unit and _may_end_in_a_unit(words) and parse_unit(words[-1].strip("()[]")) == unit:
         words = words[: -2 if words[-2] == "in" and len(words) > 2 else -1]
     return " ".join(words) or field.name
@@ -70,7 +86,7 @@ def described_direction(phrase: str) -> tuple[Direction, bool] | None:
 def _may_end_in_a_unit(words: list[str]) -> bool:
     if len(words) < 2:
         return False
-    is_a_symbol = len(words[-1]) < 4 or not words[-1].isalpha()
+    is_a_symbol = len(words[-1]) < 4 or not is_english(words[-1].lower())
     return is_a_symbol or words[-2] == "in" or words[1:] == ["percent"]
 
 

@@ -121,7 +121,7 @@ class Interpreter:
         requests += [each for other in readings[1:] for each in other.requests(opinion, readings)]
         if len(requests) > MOST_QUESTIONS:
             return Understanding(context, excess=True)
-        may_list = is_quoted and len(requests) == 1 and best.leftovers.are_idle
+        may_list = is_quoted and len(requests) == 1 and best.may_list(requests[0])
         decisions = tuple(decide(each, may_list=may_list) for each in requests)
         return Understanding(Context(tuple(each.request for each in decisions), state), decisions)
 

@@ -11,6 +11,7 @@ from olddog_implants.schema.fields import Field
 
 from .headers import (
     Direction,
+    asks_yes_or_no,
     described_direction,
     direction_in,
     label_of,
@@ -48,6 +49,7 @@ class Slot:
         self._aliases = declared.aliases.get(field.name, {})
         self.names = list(field.vocabulary.codes) if field.vocabulary else []
         self.yes_and_no = _yes_and_no(field)
+        self.names = self.names or list(self.yes_and_no or ())
         self.kind = _kind(field, self.yes_and_no is not None)
         self.unit = unit_of_field(implant, field) if self.kind == Kind.NUMBER else None
         self.period = period_of(field.name)
@@ -165,12 +167,21 @@ class Table:
 
 
 def _kind(field: Field, is_yes_or_no: bool) -> Kind:
+    if is_yes_or_no:
+        return Kind.YES_OR_NO
     if field.vocabulary:
-        return Kind.FLAGS if field.is_flags else Kind.YES_OR_NO if is_yes_or_no else Kind.NAME
+        return Kind.FLAGS if field.is_flags else Kind.NAME
     return Kind.DATE if field.scale and field.scale.date else Kind.NUMBER
 
 
 def _yes_and_no(field: Field) -> tuple[str, str] | None:
+    if (
+        field.bits == 1
+        and not field.vocabulary
+        and asks_yes_or_no(field)
+        and written(field, "0").codes
+    ):
+        return "1", "0"
     if field.vocabulary and not field.is_flags and len(field.vocabulary.codes) <= 3:
         # A `*` row adds a name for all others.
         names = {name.lower(): name for name in field.vocabulary.codes if name != "other"}

@@ -16,7 +16,7 @@ from olddog_implants.errors import Fault
         ("storage", "price of large, 3 boxes", "A large unit costs 105. That is for boxes 3."),
         ("parcel", "price to Spain", "What is the weight in kg?"),
         ("parcel", "price of over 2 kg to Spain", "What is the exact weight in kg?"),
-        ("ferry", "What is the fare?", "What are the from and to?"),
+        ("ferry", "What is the fare?", "What are the “from” and “to”?"),
         ("menu", "advice on Laksa", "Which allergies: Egg, Peanuts or none?"),
         (
             "gym",

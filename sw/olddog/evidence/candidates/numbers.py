@@ -13,6 +13,7 @@ from ..cues.counting import (
     is_spent,
     looks_like_a_year,
 )
+from ..cues.roles import is_labelled
 from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import Amount, in_unit
 from ..recognisers.quantities.unit_names import Unit
@@ -23,10 +24,13 @@ from ..values import of_name, of_number
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
 _DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
-_RAISED = re.compile(r"\b(?:go|going|went|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$")
+_RAISED = re.compile(
+    r"\b(?:go|went|get|bring|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$"
+)
+_SPANS = frozenset(stems("term contract period duration"))
 _SEVERAL = ("few", "several", "many", "multiple", "lots")
 _TIMES = re.compile(r"|x|×|\*|\w+ (?:of|at|@)")
-_ANY_COUNT = re.compile(r"person|pax|of|piec|pc|unit|item")
+_ANY_COUNT = re.compile(r"person|pax|of|ppl|piec|pc|unit|item|x")
 # People leave these units out. A bare number of minutes may as well be hours.
 _UNDERSTOOD = ("years", "months", "weeks", "days", "nights")
 
@@ -42,11 +46,15 @@ def number_candidates(
     for at, amount in enumerate(amounts):
         place = utterance.place(amount.start, amount.end)
         numbers = in_unit(amount, slot.unit, slot.period)
+        if not numbers and is_labelled(utterance, place, slot) and len(place) == 1:
+            numbers = amount.values  # the unit was taken from the label itself
         if not numbers:
             if slot.unit and slot.unit.is_money and any(unit.is_money for unit in _units(amount)):
                 yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)  # another currency
             continue
         weight = _weight(utterance, place, amount, numbers, slot, table, names)
+        if utterance.key(place.start - 1) == "-" and slot.bounds[0] < 0 < min(numbers):
+            numbers = (*numbers, *(-number for number in numbers))  # a dash, or a sign
         if at and (count := _multiplier(utterance, amounts[at - 1], amount, table)):
             numbers = (*numbers, *(count * number for number in numbers))
         values = tuple(dict.fromkeys(v for n in numbers for v in of_number(slot.field, n)))
@@ -57,7 +65,7 @@ def number_candidates(
             yield Candidate(
                 slot, place, (), weight + 3 * amount.is_word, Grade.UNCLEAR, change=change
             )
-        elif amount.is_bound and not _RAISED.search(utterance.joined(utterance.before(place))):
+        elif amount.is_bound and _is_a_bound(utterance, place, slot):
             yield Candidate(slot, place, (), weight, Grade.UNCLEAR)
         elif any(table.covers(slot, value) for value in values):
             yield Candidate(slot, place, values, weight)
@@ -66,6 +74,12 @@ def number_candidates(
             is_measured = weight > 3 and slot.unit and slot.unit.kind != "time"
             # A number that no rule covers is less likely to be this input's.
             yield Candidate(slot, place, values, weight - (1.5 if is_plain or is_measured else 3))
+
+
+def _is_a_bound(utterance: Utterance, place: range, slot: Slot) -> bool:
+    """Neither "go up to 20" nor a term "over 15 years" is one."""
+    before = utterance.joined(utterance.before(place))
+    return not (_RAISED.search(before) or (before.endswith("over") and slot.header & _SPANS))
 
 
 def vague_candidates(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
@@ -90,8 +104,12 @@ def _weight(
     is_age, holds_ages = is_an_age(utterance, place, amount), "age" in slot.header
     if amount.is_label or is_beside_the_point(utterance, place, amount):
         return UNLIKELY
-    if is_age:
+    if is_age and (holds_ages or not amount.has_unit):
         return SURE if holds_ages else -1.0
+    if is_age or utterance.key(place.stop) == "ago":
+        # It may be how long something has been had.
+        is_its_unit = numbers == amount.values and not any("age" in s.header for s in table.slots)
+        return POSSIBLE if is_its_unit else UNLIKELY
     if slot.period and slot.period in amount.periods and None not in amount.periods:
         return SURE + 2
     is_tiny = slot.bounds[0] > 0 and max(numbers) < slot.bounds[0] / 20
@@ -99,7 +117,7 @@ def _weight(
         weight = _weight_of_a_bare_number(utterance, place, slot, table, names)
         return (
             min(weight, POSSIBLE if is_tiny else weight)
-            - 3 * amount.is_word
+            - 3 * (amount.is_word and place.stop not in names)
             - 2 * amount.is_ordinal
         )
     is_converted = numbers != amount.values
@@ -124,17 +142,25 @@ def _weight_of_a_bare_number(
     unit, noun = slot.unit, counted_noun(utterance, place)
     is_measured = unit is not None and not unit.is_money and unit.symbol not in _UNDERSTOOD
     weight = POSSIBLE if is_measured else BARE - 1.5 * is_year
-    if noun is None or noun in slot.header | slot.cues:
+    if noun in (None, "one") or noun in slot.header | slot.cues:
         return weight
     if any(noun in other.header for other in table.slots if other.kind == Kind.NUMBER):
         return (
             weight if utterance.stems[place.start - 1] in slot.header and place.start else UNLIKELY
         )
     if unit:
-        is_a_sum_of = noun == "of" and unit.is_money
+        is_a_sum_of = unit.is_money and (
+            noun == "of" or noun in table.topic or "k" in utterance.keys[place[-1]]
+        )
         return weight if place.stop in names or is_a_sum_of else weight - 3.5
     is_the_only_count = not table.rivals[slot]
-    is_its_own = place.stop in names or noun in table.topic or _ANY_COUNT.fullmatch(noun)
+    is_shortened = noun is not None and any(word.startswith(noun) for word in slot.header)
+    is_its_own = (
+        place.stop in names
+        or noun in table.topic
+        or is_shortened
+        or _ANY_COUNT.fullmatch(noun or "")
+    )
     return weight if is_its_own and is_the_only_count else POSSIBLE
 
 
@@ -166,7 +192,9 @@ def numbered_candidates(
         is_worded = utterance.stems[place.start - 1] in words or any(
             noun and word.startswith(noun) and len(noun) > 2 for word in words
         )
-        if amount.has_unit or is_worded:
+        if utterance.key(place.stop) == "ago":
+            weight = UNLIKELY
+        elif amount.has_unit or is_worded:
             weight = SURE - 0.5
         elif amount.is_ordinal and own.is_ordinal and equal:
             weight = LIKELY

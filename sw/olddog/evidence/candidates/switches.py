@@ -12,7 +12,7 @@ from ..values import of_name
 from .candidate import FIRM, LIKELY, SURE, UNLIKELY, Candidate, Grade
 
 _STATED = re.compile(
-    rf"(?:(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
+    rf"(?:(?:\? )?(?:[:=?-]|is|\( \w / \w \) :?) )?(?P<word>yes|y|true|1|{NO.pattern}|0)(?: \W|$)"
 )
 _UNSURE = re.compile(r"\b(?:whether|not sure|don't know|dunno|with and without|with or without)\b")
 _OPPOSITES = [

@@ -31,9 +31,9 @@ def is_an_age(utterance: Utterance, place: range, amount: Amount) -> bool:
 
 
 def is_beside_the_point(utterance: Utterance, place: range, amount: Amount) -> bool:
-    """ "Half past three", "just a minute", "that one", "six months ago"."""
+    """ "Half past three", "just a minute", "that one"."""
     before, said = utterance.joined(utterance.before(place)), utterance.joined(place)
-    if _CLOCK.search(before) or utterance.key(place.stop) == "ago":
+    if _CLOCK.search(before):
         return True
     if said == "one":
         return bool(_PRONOUN.search(before)) and counted_noun(utterance, place) in (None, "of")
@@ -57,6 +57,14 @@ def change_sign(utterance: Utterance, place: range) -> int:
     before, after = (utterance.joined(side(place)) for side in (utterance.before, utterance.after))
     more = _MORE_BEFORE.search(before) or _MORE_AFTER.match(after)
     return 1 if more else -1 if _LESS_BEFORE.search(before) or _LESS_AFTER.match(after) else 0
+
+
+def with_its_sign(utterance: Utterance, place: range) -> range:
+    """The number of a change, with the word that makes it one."""
+    before, after = (utterance.joined(side(place)) for side in (utterance.before, utterance.after))
+    lead = _MORE_BEFORE.search(before) or _LESS_BEFORE.search(before)
+    follows = _MORE_AFTER.match(after) or _LESS_AFTER.match(after)
+    return range(place.start - (len(lead[0].split()) if lead else 0), place.stop + bool(follows))
 
 
 def counted_noun(utterance: Utterance, place: range) -> str | None:

@@ -1,6 +1,7 @@
 """Other words for an input's name: "wide" for width, "certification" for certified, "lenght"."""
 
 import copy
+import re
 
 from ..recognisers.words import is_english, stem
 from ..slots import Table
@@ -47,6 +48,11 @@ def _header(key: str, own: str, headers: frozenset[str], spelled: dict[str, str]
             and word[0] == key[0]
             and OSA.distance(key, word) == 1
             and not is_english(key)
+        )
+        # A smoker smokes, and a member has a membership.
+        is_kin |= len(word) > 4 and word.endswith("er") and own in (word[:-2], word[:-1])
+        is_kin |= len(header) > 3 and bool(
+            re.fullmatch(rf"{re.escape(header)}(?:ship|room)s?", key)
         )
         if header in headers and (is_kin or is_a_slip):
             return header

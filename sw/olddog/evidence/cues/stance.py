@@ -7,9 +7,9 @@ from collections.abc import Collection, Sequence
 from .utterance import Utterance
 
 _NOT = re.compile(
-    r"not|never|cannot|\w+n't|(?:do|does|did|is|are|was|were|have|has|had|ca|wo|ai|would)nt"
+    r"not|never|none|nobody|cannot|\w+n't|(?:do|does|did|is|are|was|were|have|has|had|ca|wo|ai|would)nt"
 )
-_NO = re.compile(r"no|non|neither|nor|without|minus|zero")
+_NO = re.compile(r"no|non|neither|nor|without|minus|zero|0")
 _LACK = re.compile(
     r"\b(?:instead of|rather than|other than|apart from|except(?: for)?|no longer|w / o"
     r"|lack(?:s|ed|ing)?|missing|lose|loses|lost|drop|dropp(?:ed|ing)|remove|skip|scrap|scratch"

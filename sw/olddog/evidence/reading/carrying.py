@@ -9,8 +9,9 @@ from decimal import Decimal, InvalidOperation
 
 from ..cues.answers import answer_at
 from ..cues.utterance import Utterance
+from ..headers import Direction
 from ..request import Evidence, Fill, Request
-from ..slots import Direction, Kind, Slot, Table
+from ..slots import Kind, Slot, Table
 from ..values import of_days, of_number, written
 
 _REVERSED = re.compile(

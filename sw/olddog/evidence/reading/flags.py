@@ -81,6 +81,7 @@ def read_flags(
             value.codes[0]: verdict if is_sure or verdict is False else None
             for value in each.values
         }
+    is_none |= len(held) == len(slot.names)  # each flag is spoken of
     was_held = any(not each.is_denied for each in mentions)
     if (
         earlier is None

@@ -243,7 +243,7 @@ class Leftovers:
         utterance, is_after = self._utterance, name.place.stop <= place.start
         first, second = (name.place, place) if is_after else (place, name.place)
         gap = utterance.joined(range(first.stop, min(second.start, first.stop + 5)))
-        if not _LIST_GAP.fullmatch(gap):
+        if not _LIST_GAP.fullmatch(gap) or second.start - 1 in self._taken:
             return False
         is_proper, is_flag = all(map(utterance.is_proper, place)), name.slot.kind == Kind.FLAGS
         following = utterance.key(place.stop)

@@ -8,6 +8,7 @@ from itertools import product
 from ..candidates.candidate import Candidate
 from ..candidates.search import find_candidates
 from ..cues.answers import answer_at
+from ..cues.counting import with_its_sign
 from ..cues.naming import in_the_tables_words
 from ..cues.utterance import Utterance
 from ..opinion import Opinion
@@ -20,6 +21,8 @@ from .flags import Polarity, read_flags
 from .leftovers import Leftovers
 from .ranked import ranked
 from .splitting import flags_of_question, has_flags_for_each, split_questions
+
+_FEW_WORDS = 6
 
 
 class Reading:
@@ -87,6 +90,22 @@ class Reading:
         distinct = {tuple(fill.values for fill in each.fills.values()): each for each in requests}
         return list(distinct.values())
 
+    def may_list(self, request: Request) -> bool:
+        """Whether the inputs that are missing were surely left out."""
+        missing = [
+            slot for slot, fill in request.fills.items() if fill.evidence == Evidence.MISSING
+        ]
+        untaken = sum(
+            not word.is_mark and at not in self._taken
+            for at, word in enumerate(self.utterance.words)
+        )
+        # Yes or no can be said in small words alone: "I have been before".
+        return self.leftovers.are_idle and not any(
+            slot.kind == Kind.YES_OR_NO
+            and (untaken > _FEW_WORDS or not slot.header.isdisjoint(self.utterance.stems))
+            for slot in missing
+        )
+
     def _replies(self) -> list[tuple[list[Candidate], Request]]:
         """Where several questions lacked the same input, one value for each of them, in order."""
         firm = [each for each in self._single if each.is_firm and each.slot.name in self._asked]
@@ -134,7 +153,10 @@ class Reading:
         """A change is added to the earlier value, and a name is doubted for the words beside it."""
         slot = pick.slot
         if pick.change and fill.evidence == Evidence.UNCLEAR and fill.said:
-            return changed(slot, pick.change, fills[slot], self.utterance.quote(pick.place)) or fill
+            place = (
+                pick.place if slot.kind == Kind.DATE else with_its_sign(self.utterance, pick.place)
+            )
+            return changed(slot, pick.change, fills[slot], self.utterance.quote(place)) or fill
         if fill.is_given and slot.kind == Kind.NAME:
             if leftovers.listed_with([pick], None):
                 return Fill(Evidence.INFERRED, fill.values)

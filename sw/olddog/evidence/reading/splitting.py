@@ -63,15 +63,13 @@ def _halves(
     if (len(groups) > 1 or is_whole) and (is_strong or is_marked):
         return _cut(candidates, joint, repeated)
     for own in firm.values():
-        for first, second in pairwise(own):
-            if _are_listed(utterance, table, first, second):
-                return _alternatives(candidates, first, second)
+        if items := _list_among(utterance, table, own):
+            return _alternatives(candidates, items)
     if len(groups) == 1 and is_marked:
         slot = repeated[0]
         if not (slot.names and table.rivals[slot]):
             return _cut(candidates, joint, repeated)
-        first, second = _last_two_alike(firm[slot])
-        return _alternatives(candidates, first, second)
+        return _alternatives(candidates, _last_two_alike(firm[slot]))
     return []
 
 
@@ -113,7 +111,7 @@ def _is_a_list(utterance: Utterance, table: Table, own: list[Candidate], slot: S
     """ "To A or B" leaves the origin out, but "between A and B" does not."""
     if len(own) != 2 or not table.rivals[slot] or own[0].heading < 2:
         return False
-    return _are_listed(utterance, table, *own) and own[1].heading >= 0
+    return bool(_list_among(utterance, table, own)) and own[1].heading >= 0
 
 
 def _best_joint(utterance: Utterance, firm: dict[Slot, list[Candidate]]) -> tuple[int, list[Slot]]:
@@ -132,6 +130,22 @@ def _best_joint(utterance: Utterance, firm: dict[Slot, list[Candidate]]) -> tupl
     return best[1:]
 
 
+def _list_among(utterance: Utterance, table: Table, own: list[Candidate]) -> list[Candidate]:
+    """The first run such as "A, B and C". Commas alone make no list."""
+    items: list[Candidate] = []
+    run = own[:1]
+    for first, second in pairwise(own):
+        if not _are_listed(utterance, table, first, second):
+            if items:
+                break
+            run = [second]
+            continue
+        run.append(second)
+        if utterance.joined(range(first.place.stop, second.place.start)) not in (",", "/"):
+            items = list(run)
+    return items
+
+
 def _are_listed(utterance: Utterance, table: Table, first: Candidate, second: Candidate) -> bool:
     if first.values == second.values:
         return False
@@ -148,15 +162,7 @@ def _are_listed(utterance: Utterance, table: Table, first: Candidate, second: Ca
     }
     if first.slot.unit and len(units) > 1 and gap[0] == "and":
         return False
-    is_range = utterance.key(first.place.start - 1) == "between" and not first.slot.names
-    if gap[0] in (",", "/"):  # only within a longer list
-        return bool(
-            re.match(
-                r"(?:, \w+ )*(?:, )?(?:and|or)\b",
-                utterance.joined(range(second.place.stop, second.place.stop + 12)),
-            )
-        )
-    return not is_range
+    return utterance.key(first.place.start - 1) != "between" or bool(first.slot.names)
 
 
 def _cut(candidates: list[Candidate], joint: int, repeated: list[Slot]) -> list[list[Candidate]]:
@@ -169,21 +175,18 @@ def _cut(candidates: list[Candidate], joint: int, repeated: list[Slot]) -> list[
     return halves
 
 
-def _alternatives(
-    candidates: list[Candidate], first: Candidate, second: Candidate
-) -> list[list[Candidate]]:
-    """What is said of one item in a list holds for the other."""
-    pair = [each for each in candidates if each.place in (first.place, second.place)]
-    lead = {each.slot: each.weight for each in pair if each.place == first.place}
+def _alternatives(candidates: list[Candidate], items: Sequence[Candidate]) -> list[list[Candidate]]:
+    """What is said of the first item in a list holds for the others."""
+    lead = {each.slot: each.weight for each in candidates if each.place == items[0].place}
     return [
-        [each for each in candidates if not each.overlaps(second)],
         [
             replace(each, weight=lead.get(each.slot, each.weight))
-            if each in pair and not each.heading
+            if each.place == item.place and not each.heading
             else each
             for each in candidates
-            if not each.overlaps(first)
-        ],
+            if not any(each.overlaps(other) for other in items if other is not item)
+        ]
+        for item in items[: MOST_QUESTIONS + 1]
     ]
 
 

@@ -45,8 +45,17 @@ def outputs_in_words(implant: Implant, word: int) -> str:
 
 def holds_for(query: Query) -> str:
     terms = [f"{slot.label} {shown_value(slot, value)}" for slot, value in query.items()]
+    if ends := _route(query):
+        others = [term for term, slot in zip(terms, query, strict=True) if slot not in ends]
+        terms = [" to ".join(shown_value(slot, query[slot]) for slot in ends), *others]
     has_list = any(" and " in term for term in terms)
     return joined_clauses(terms) if has_list else listed(terms)
+
+
+def _route(query: Query) -> list[Slot]:
+    """Columns called `from` and `to` read best as "A to B"."""
+    ends = [slot for label in ("from", "to") for slot in query if slot.label == label]
+    return ends if len(ends) == 2 else []
 
 
 def span(slot: Slot, codes: range) -> str:

@@ -52,6 +52,9 @@ def _question(slot: Slot, fill: Fill) -> str:
 
 def _open_question(slot: Slot, *, is_vague: bool) -> str:
     is_flags = slot.kind == Kind.FLAGS
+    if slot.label in ("from", "to") and slot.kind == Kind.NAME:
+        choices = slot.names if len(slot.names) <= MOST_CHOICES else []
+        return f"{slot.label.title()} which{': ' * bool(choices)}{listed(choices, 'or')}?"
     if len(slot.names) > MOST_CHOICES:
         return f"Which {slot.label}, if any?" if is_flags else f"Which {slot.label}?"
     if slot.names or is_flags:
@@ -63,6 +66,8 @@ def _open_question(slot: Slot, *, is_vague: bool) -> str:
 
 
 def _label_with_unit(slot: Slot) -> str:
-    if slot.unit is None or slot.unit.symbol in slot.label:
+    if slot.label in ("from", "to"):
+        return f"“{slot.label}”"
+    if slot.unit is None or slot.unit.symbol.lower() in slot.label.lower():
         return slot.label
     return f"{slot.label} in {slot.unit.symbol}"
