@@ -12,11 +12,11 @@ from .recognisers.words import is_english, is_everyday, split_words, stems
 
 _ORIGIN = re.compile(
     r"\b(?:(?P<place>from|origin|departure|depart|start|pickup)"
-    r"|source|src|sender|current|old|home|sell)\b"
+    r"|source|src|sender|current|old|home|sell|previous|prior|last|former)\b"
 )
 _DESTINATION = re.compile(
     r"\b(?:(?P<place>to|destination|dest|dst|arrival|end|dropoff)"
-    r"|target|recipient|new|away|buy)\b"
+    r"|target|recipient|new|away|buy|next)\b"
 )
 _PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
 _SHORTEST_COMPOUND = 8  # letters

@@ -17,7 +17,7 @@ from ..cues.roles import is_labelled
 from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import Amount, in_unit
 from ..recognisers.quantities.unit_names import Unit
-from ..recognisers.quantities.units import holds_money
+from ..recognisers.quantities.units import holds_money, measures
 from ..recognisers.words import stems
 from ..slots import Kind, Slot, Table
 from ..values import of_name, of_number
@@ -48,9 +48,18 @@ def number_candidates(
         numbers = in_unit(amount, slot.unit, slot.period)
         if not numbers and is_labelled(utterance, place, slot) and len(place) == 1:
             numbers = amount.values  # the unit was taken from the label itself
-        if not numbers:
+        if (
+            not numbers
+            and slot.unit is None
+            and any(measures(slot.name, u) for u in _units(amount))
+        ):
+            # The table does not say what its unit is.
+            values = tuple(v for number in amount.values for v in of_number(slot.field, number))
+            yield Candidate(slot, place, values, LIKELY, Grade.INFERRED)
+        elif not numbers:
             if slot.unit and slot.unit.is_money and any(unit.is_money for unit in _units(amount)):
                 yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)  # another currency
+        if not numbers:
             continue
         weight = _weight(utterance, place, amount, numbers, slot, table, names)
         if utterance.key(place.start - 1) == "-" and slot.bounds[0] < 0 < min(numbers):

@@ -34,7 +34,11 @@ def switch_candidates(utterance: Utterance, slot: Slot, table: Table) -> Iterato
     while index < len(utterance.keys):
         key, stop = utterance.keys[index], index + 1
         is_negated = _is_negated(key, slot)
-        if is_negated or utterance.stems[index] in slot.header - others:
+        if " " in slot.label and key == slot.label.lower().replace(" ", ""):
+            yield _candidate(
+                slot, range(index, stop), not is_denied(utterance, range(index, stop)), SURE
+            )
+        elif is_negated or utterance.stems[index] in slot.header - others:
             while utterance.key(stop + (gap := utterance.key(stop) == "-")) and (
                 utterance.stems[stop + gap] in slot.header
             ):

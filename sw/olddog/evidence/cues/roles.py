@@ -6,6 +6,7 @@ from collections.abc import Collection
 from ..headers import Direction
 from ..slots import Slot, Table
 from .counting import counted_noun
+from .succession import succession
 from .utterance import Utterance
 
 # Each is added to the logarithm of a candidate's odds.
@@ -27,13 +28,6 @@ _TO = re.compile(
     rf"|(?:get\w* off|deliver\w*|drop\w*(?: it)? off|end\w* up) (?:at|in))|>|→){_SKIPPED}"
 )
 _TRAVELS_FROM = re.compile(rf"\b(?:fly|travel|go|leav|depart|driv|sail)\w*(?: \w+)? from{_SKIPPED}")
-# What someone has is changed into what they want.
-_WANTS = re.compile(
-    rf"\b(?:wants?|needs?|like|give me|buy\w*)(?: (?:it|this|them|to \w+))?(?: in)?{_SKIPPED}"
-)
-_HAS = re.compile(
-    rf"(?:(?:\bis|'s|\bits|\bwritten)(?: all)? in|\b(?:have|got|(?:i'm|currently) on|my)){_SKIPPED}"
-)
 _FOR = re.compile(rf"\bfor{_SKIPPED}")
 _ONWARD = re.compile(r"(?:to|- >|>|→|-|–|2)(?: the)?")
 
@@ -126,8 +120,7 @@ def role_weight(
     if abs(way) < 2 and rivals and not (slot.is_a_place and rivals[0].is_a_place):
         way = max(way, 0) if slot.is_a_place or rivals[0].is_a_place else 0
     if not way and rivals and not (slot.is_a_place or rivals[0].is_a_place):
-        before = utterance.joined(utterance.before(place))
-        way = 1.5 if _WANTS.search(before) else -1.5 if _HAS.search(before) else 0
+        way = succession(utterance, place)
     agreement = way if slot.direction == Direction.TO else -way
     # With no rival, "for a friend in X" may still be where it goes.
     return weight + (agreement if rivals or abs(way) > 2 else agreement / 2)

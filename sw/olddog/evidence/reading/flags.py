@@ -24,6 +24,7 @@ _ALSO = re.compile(r"\b(?:also|too|as well|add\w*|plus|on top|forgot|both|anothe
 _ONLY = re.compile(r"\b(?:only|just)\b(?: \S+){0,3}$")
 _INSTEAD = re.compile(r"\b(?:instead(?! of)|meant|make (?:it|that))\b")
 _CORRECTED = re.compile(r"(?:^not|\binstead of|\brather than)$")
+_UNDONE = re.compile(r"but (?:\w+ ){1,3}(?:it|that|them)\b")  # "… but I mended that"
 _FINE = re.compile(
     r"(?:(?:and|or|,) \w+ )*(?:is|are|'s) (?:\w+ )?(?:fine|ok|okay|alright|no problem)\b"
 )
@@ -121,6 +122,8 @@ def _is_held(utterance: Utterance, mention: Candidate, polarity: Polarity) -> bo
             return None
         return polarity.holds_denied(mention, is_ruled_out=is_ruled_out(utterance, place))
     following = utterance.joined(range(place.stop, place.stop + 10))
+    if _UNDONE.match(utterance.joined(range(after.stop, after.stop + 6))):
+        return None
     if _FINE.match(following) and polarity.is_negative is None:
         return None
     is_welcome = _FINE.match(following) or _FINE_WITH.search(utterance.joined(before))

@@ -13,10 +13,10 @@ _ASKS_A_VALUE = re.compile(r"\b(?:how (?:much|long)|cost\w*|price\w*|quote|charg
 _FOLLOWS_UP = re.compile(
     r"^(?:and|or|but|same|make)\b|\b(?:instead|(?:what|how) (?:about|if)|meant?)\b"
 )
+_CLOSES = re.compile(r"thank|cheers|great|perfect|lovely|brilliant")
 # People who write these have other business, whatever values they mention.
 _TROUBLE = re.compile(
-    r"\b(?:complaint|complain(?! about)|refund|faulty|damaged|stolen"
-    r"|won't (?:open|work|load|start)|(?:not|isn't|stopped) working"
+    r"\b(?:complaint|complain(?! about)|refund|stolen|won't (?:open|load)"
     r"|never (?:arrived|came)|who (?:do|can|should) i)\b"
 )
 
@@ -35,8 +35,8 @@ def lookup_odds(reading: Reading, given: int, belief: float | None, *, follows: 
     signs = 1.4 * asks + 1.5 * is_complete + 1.2 * min(reading.topic_words, 2) + 1.2 * follows
     signs -= 5 * (is_trouble and not asks)
     # A model that has seen the host's own sentences in the conversation doubts a follow-up.
-    if follows and _FOLLOWS_UP.search(" ".join(utterance.keys)):
-        signs += 2 + 3 * bool(given)
+    if follows and not _CLOSES.match(utterance.key(0)):
+        signs += 2 * bool(_FOLLOWS_UP.search(" ".join(utterance.keys))) + 4 * bool(given)
     left = min(reading.leftovers.words, 4)
     if belief is None:
         return -1.5 + 2.4 * given + signs - 0.3 * left

@@ -19,6 +19,9 @@ _LISTED = re.compile(
     r"(?: (?:for|to|in|at|on|by|with|from))?(?: (?:the|an?))?(?: (?P<head>\w+))?"
 )
 _ASKS = re.compile(r"\b(?:what|what's|whats|how much|how many|how long|which)\b")
+_UNSURE = re.compile(
+    r"(?:not sure|n't (?:tell|know|remember)|forg[eo]t) (?:yet )?(?:which|whether|if)\b"
+)
 _EACH = re.compile(
     r"\b(?:each|both|the other|separate(?:ly)?|compare[ds]?|comparison|respectively|either"
     r"|difference|vs|versus|two (?:\w+ )?(?:questions|quotes|prices|options)|also"
@@ -31,6 +34,8 @@ def split_questions(
 ) -> list[list[Candidate]]:
     """The candidates of each question. Those that are given once serve every question."""
     questions = [list(candidates)]
+    if _UNSURE.search(utterance.joined(range(len(utterance.keys)))) and "or" in utterance.keys:
+        return questions  # one of the values is meant, and the user is asked which
     while len(questions) <= MOST_QUESTIONS:
         halves = [_halves(utterance, table, each) for each in questions]
         if not any(halves):

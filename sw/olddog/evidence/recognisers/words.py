@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _PIECE = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:['’][a-zA-Z]{{1,2}}\b)?|[^\w\s]|\n")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_INFLECTION = re.compile(r"(?:'s|ies|es|s|ly)$")
+_INFLECTION = re.compile(r"(?:'s|'ll|'d|ies|es|s|ly)$")
+_CLITIC = re.compile(r"'(?:s|ll|d)$")
 
 _IRREGULAR = {
     "children": "child",
@@ -80,7 +81,7 @@ def uninflected(key: str) -> set[str]:
     """The word, and what it may be the plural, the possessive or the adverb of."""
     if len(key) < 4 or not _INFLECTION.search(key) or key in FUNCTION_WORDS:
         return {key}
-    endings = (("'s", ""), ("ies", "y"), ("es", ""), ("s", ""), ("ly", ""))
+    endings = (("'s", ""), ("'ll", ""), ("'d", ""), ("ies", "y"), ("es", ""), ("s", ""), ("ly", ""))
     return {key} | {key.removesuffix(old) + new for old, new in endings if key.endswith(old)}
 
 
@@ -108,7 +109,7 @@ def stems(text: str) -> Iterator[str]:
 
 
 def is_english(key: str) -> bool:
-    return key in _dictionary()
+    return _CLITIC.sub("", key) in _dictionary() or key in _dictionary()
 
 
 def is_everyday(key: str) -> bool:

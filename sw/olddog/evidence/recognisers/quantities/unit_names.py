@@ -37,6 +37,7 @@ _UNITS = {
         mi² = mile**2: sq mi, square mile+; yd² = yd**2: sq yd, square yard+;
         in² = inch**2: sq in, square inch, square inches; ha = hectare: hectare+""",
     "volume": """l = l: ltr+, litre+, liter+; ml = ml: millilitre+, milliliter+; cl = cl:;
+        hl = hl: hectolitre+, hectoliter+;
         cc = cc: cm3, cm³; m³ = m**3: m3, cbm, cubic metre+, cubic meter+;
         ft³ = ft**3: ft3, cu ft, cubic foot, cubic feet; US gal = gallon: us gallon+;
         gal = gallon imperial_gallon: gallon+; imp gal = imperial_gallon: imperial gallon+,

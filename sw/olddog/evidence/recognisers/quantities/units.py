@@ -10,7 +10,7 @@ from .unit_names import (
     units_named,
 )
 
-__all__ = ["Unit", "holds_money", "parse_unit", "period_of", "unit_of"]
+__all__ = ["Unit", "holds_money", "measures", "parse_unit", "period_of", "unit_of"]
 
 _MEASURES = {
     "mass": "weight weighs mass load payload dose",
@@ -29,6 +29,7 @@ _WORDLIKE = re.compile(
     r"in|ins|min|sec|second|minute|hour|hr|day|night|week|month|mo|year|yr|st|stone|bar|foot|yard"
     r"|meter|degree|gig|meg|amp|ha|cc|ma|ms|won|rand|dong|kip|php|amd|buck|yo|[a-z]"
 )
+_SYMBOLS = ("m", "g", "l", "t", "h", "w", "v", "ha", "cc", "mins", "hr", "sec", "in", "bar")
 _PERIOD_WORDS = {"annual": "year", "annually": "year", "annum": "year", "yearly": "year"}
 _PERIOD_WORDS |= {"monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 _PER = re.compile(r"(?:\b(?:per|a|each) |/ ?)(year|yr|month|mo|week|wk|day|hour|hr)\b")
@@ -44,7 +45,10 @@ def unit_of(field_name: str, description: str = "") -> Unit | None:
     words = header_words(field_name)
     units = _marked(field_name) or _in_header(words) or _described(words, description)
     if not units:
-        return parse_unit("years") if "age" in words else None
+        is_minutes = (
+            words[1:] and words[-1] == "min" and re.search(r"\bmin(?:ute|s\b)", description)
+        )
+        return parse_unit("years") if "age" in words else parse_unit("min") if is_minutes else None
     return next((unit for unit in units if _is_measured(unit, words)), units[-1])
 
 
@@ -84,6 +88,9 @@ def _in_header(words: list[str]) -> tuple[Unit, ...]:
                 return units
             if end == last and _is_measured(units[0], words):
                 return units
+            # A symbol that ends a longer name is a unit, whatever is measured.
+            if start and end == last and spelling in _SYMBOLS and not holds_money(" ".join(words)):
+                return units
     return ()
 
 
@@ -91,7 +98,7 @@ def _described(words: list[str], description: str) -> tuple[Unit, ...]:
     """As in "annual income in dollars", "weight of the parcel in kg" or "weight (kg)"."""
     for name in (words, words[-1:]) if words else ():
         phrase = r"[\s_-]+".join(map(re.escape, name))
-        tie = r"(?: of (?:the|an?|its|each|one) \w+)?,?(?: is| are)?(?: measured| given)? in | \("
+        tie = r"(?: of (?:the|an?|its|each|one) \w+| (?!and|or)\w+)?,?(?: is| are)?(?: measured| given)? in | \("
         for match in re.finditer(rf"\b{phrase}s?(?:{tie})(?:whole )?", description, re.I):
             units, end = units_at(description, match.end())
             spelling = description[match.end() : end].lower()
@@ -99,6 +106,12 @@ def _described(words: list[str], description: str) -> tuple[Unit, ...]:
             if units and (not is_word or _is_measured(units[0], words)):
                 return units
     return ()
+
+
+def measures(field_name: str, unit: Unit) -> bool:
+    """Whether the name is a word for what the unit measures, or ends in the unit."""
+    words = header_words(field_name)
+    return _is_measured(unit, words) or any(unit in units_named(word) for word in words[-1:])
 
 
 def holds_money(field_name: str) -> bool:
