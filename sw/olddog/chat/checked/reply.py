@@ -134,9 +134,8 @@ class CheckedReply:
         if of_state and not prose:
             yield from reply.say(wording.state_sentence(table, query, trigger.outputs))
             return "answered"
-        yield from reply.say("" if prose else wording.conversions(decision))
         yield from retell(reply, table, query, trigger.outputs, prose, decision.idle)
-        yield from reply.say(wording.conversions(decision) if prose else "")
+        yield from reply.say(wording.conversions(decision))
         return "answered"
 
     def _look_up(self, table: Table, query: Query | None) -> list[Lookup]:

@@ -118,6 +118,8 @@ def _is_held(utterance: Utterance, mention: Candidate, polarity: Polarity) -> bo
         beside = {utterance.stems[index][:5] for index in (*before[-4:], *after[:1])}
         if beside & {each[:5] for each in mention.slot.header}:
             return not mention.is_denied  # a denial is then of the input: "not allergic to"
+        if utterance.key(place.start - 2) == "no" and utterance.words[place.start - 1].is_content:
+            return None  # "no working X" may deny only the word between
         if polarity.is_negative and _CORRECTED.search(utterance.joined(before)):
             return None
         return polarity.holds_denied(mention, is_ruled_out=is_ruled_out(utterance, place))
