@@ -56,6 +56,12 @@ TABLES = {
     "cyrillic": ({"город": ["Москва", "Киев"], "вес": ["1..5", "6..9"]}, "цена", {}),
     "kanji": ({"都市": ["東京", "京都", "東京都"]}, "価格", {}),
     "braces": ({"a{b}": ["{x}", "{values}"], "c;d": ["p;q", "r}"]}, "e{0}", {}),
+    "mat": ({"length_cm": ["1..99", "100..400"], "width_cm": ["1..99", "100..400"]}, "price", {}),
+    "hoist": ({"reach_m": ["1..9", "10..30"], "load_kg": ["1..499", "500..9000"]}, "rig", {}),
+    "unitless": ({"weight": ["1..4", "5..9"]}, "price", {}),
+    "upgrade": ({"current plan": ["Bronze", "Gold"], "new plan": ["Bronze", "Gold"]}, "fee", {}),
+    "duty": ({"goods": ["toys", "books"], "is_gift": ["0", "1"]}, "duty", {}),
+    "life": ({"cover": ["basic", "gold"], "smoker?": ["yes", "no"]}, "premium", {}),
     "nameless": ({"_": ["yes", "no"]}, "fee", {}),
 }
 TOLLS = "vehicle,axles,toll\nbike,*,1\nlorry,2..3,5\nlorry,4..6,9"
@@ -97,7 +103,7 @@ def _words(decision):
             *(wording.case_sentence(decision, *c) for c in cases),
         ]
     sentence = wording.answer_sentence(table, decision.queries[0], answers[0], decision.idle)
-    return [wording.conversions(decision), sentence]
+    return [sentence, wording.conversions(decision)]
 
 
 class ScriptedOpinion:

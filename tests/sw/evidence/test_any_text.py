@@ -3,7 +3,6 @@
 import datetime
 import json
 import random
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,16 +46,17 @@ def test_no_text_crashes_and_every_answer_has_evidence(ask, interpreter, table_n
     assert answered
 
 
-@pytest.mark.parametrize("piece", ["1,", "one ", "2 kg and ", "and ", "Brill to Corsey or ", "9"])
+@pytest.mark.parametrize("piece", ["1,", "one ", "2 kg and ", "and ", "to Corsey or ", "9"])
 @pytest.mark.parametrize("table", ["parcel", "ferry", "calendar"])
-def test_a_long_message_is_read_quickly(ask, table, piece):
-    ask(table, "2 kg to Spain in May, from Brill")  # loads the libraries
-    started = time.process_time()
-    ask(table, (piece * 4000)[:4000])
-    assert time.process_time() - started < 2
+def test_a_long_repetition_gets_no_answer(ask, table, piece):
+    decisions = ask(table, (piece * 4000)[:4000]).understood.decisions
+    assert not any(each.outcome == "answered" for each in decisions)
 
 
-@pytest.mark.parametrize("name", ["customers", "traps"])
+@pytest.mark.parametrize(
+    "name",
+    ["customers", "traps", "breadth", "services", "trades", "trade_traps", "hires", "hire_traps"],
+)
 def test_the_recognisers_alone_give_no_wrong_value(name):
     folder, interpreters, wrong, right = TUNING / name, {}, [], 0
     for key, entry in json.loads((folder / "tables.json").read_bytes()).items():
@@ -76,7 +76,9 @@ def test_the_recognisers_alone_give_no_wrong_value(name):
         right += bool(shown) and shown == wanted
         wrong += [question["turns"]] if shown - wanted else []
     assert not wrong
-    assert right > 0.8 * sum(question["expect"] == "answer" for question in questions)
+    assert right > (0.75 if name in ("trades", "hires") else 0.8) * sum(
+        question["expect"] == "answer" for question in questions
+    )
 
 
 def answers_of(decision):

@@ -10,8 +10,8 @@ from olddog_implants.errors import Fault
         (
             "parcel",
             "500 g to Germany",
-            "I read “Germany” as DE and “500 g” as 0.5 kg. "
-            "For country DE and weight 0.5 kg, the price is 101.",
+            "For country DE and weight 0.5 kg, the price is 101. "
+            "I read “Germany” as DE and “500 g” as 0.5 kg.",
         ),
         ("storage", "price of large, 3 boxes", "A large unit costs 105. That is for boxes 3."),
         ("parcel", "price to Spain", "What is the weight in kg?"),
