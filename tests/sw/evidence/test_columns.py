@@ -20,6 +20,9 @@ import pytest
         ("life", "gold, none of us are smokers", "gold; no"),
         ("ferry", "Aldwick to Brill >> and from there on to Corsey?", "Brill; Corsey"),
         ("ferry", "Aldwick to Brill >> and then to Corsey?", "asked from"),
+        ("ferry", "I want to sail to Corsey. What is the fare to Corsey?", "listed from"),
+        ("ferry", "Corsey is lovely. How much is it to Corsey?", "asked from"),
+        ("ferry", "from Corsey to Corsey", "Corsey; Corsey"),
         ("cold", "it is - 5 C", "asked temp_c"),
         ("parcel", "2 kg to Italy or Spain, I don't know which", "asked country"),
         (

@@ -86,7 +86,9 @@ def _may_be_of_something_else(
     if slot.kind == Kind.NUMBER or slot.numbered:
         return is_a_state(utterance, place) and len(place) > 1 and "age" not in slot.header
     # Where someone is need not be the "origin" that is only implied by another input's name.
-    is_implied = bool(table.rivals[slot] and slot.countries) and not slot.is_a_place and not is_asked
+    is_implied = (
+        bool(table.rivals[slot] and slot.countries) and not slot.is_a_place and not is_asked
+    )
     if is_implied and is_whereabouts(utterance, place) and not is_named(utterance, place, slot):
         return slot.direction == Direction.FROM
     return slot.kind == Kind.NAME and is_another_word(utterance, each)

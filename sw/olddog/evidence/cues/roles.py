@@ -122,5 +122,7 @@ def role_weight(
     if not way and rivals and not (slot.is_a_place or rivals[0].is_a_place):
         way = succession(utterance, place)
     agreement = way if slot.direction == Direction.TO else -way
+    if rivals and agreement <= -3 and not own:
+        agreement *= 2  # what follows "to" is no origin, even if there is no other
     # With no rival, "for a friend in X" may still be where it goes.
     return weight + (agreement if rivals or abs(way) > 2 else agreement / 2)

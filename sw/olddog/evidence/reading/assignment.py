@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ..candidates.candidate import Candidate, Grade
+from ..candidates.candidate import SURE, Candidate, Grade
 from ..cues.stance import preference, prominence
 from ..cues.utterance import Utterance
 from ..request import Evidence, Fill
@@ -67,7 +67,15 @@ def _preferred(
 def _order(candidate: Candidate, chosen: Choice, table: Table) -> float:
     """People tend to give like values in the order of the table's columns."""
     rivals = [chosen[slot] for slot in table.rivals[candidate.slot] if slot in chosen]
+    if candidate.slot.names and any(_only_repeats(candidate, rival) for rival in rivals):
+        return -math.inf
     return sum(_IN_ORDER for rival in rivals if rival.place.start < candidate.place.start)
+
+
+def _only_repeats(candidate: Candidate, rival: Candidate) -> bool:
+    """A name that is said twice fills two inputs only if cues give it to each."""
+    is_same = [v.text for v in candidate.values] == [v.text for v in rival.values]
+    return is_same and min(candidate.weight, rival.weight) <= SURE
 
 
 def _fill(utterance: Utterance, slot: Slot, odds: list[tuple[float, Choice]]) -> Fill | None:
