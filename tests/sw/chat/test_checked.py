@@ -16,6 +16,7 @@ from tests.support.questions import (
     ABOUT_A_ROOM,
     ANSWERED,
     BY_OUTCOME,
+    EXPLAINED,
     EXPRESS_PRICE,
     PRICE,
     QUERY,
@@ -71,7 +72,7 @@ def test_each_outcome(socket, start, outcome, asked, count):
 def test_each_span_names_its_writer(socket):
     query, answer, sentence = with_a_ranker(socket).say(ANSWERED).spans
     assert (query, answer) == (Span(QUERY), Span(f" ⟦price: {PRICE}⟧", forced=True))
-    assert sentence.source == "host" and sentence.text.endswith(SENTENCE)
+    assert sentence.source == "host" and sentence.text.endswith(EXPLAINED)
     assert with_no_model(socket).say(ANSWERED).spans[0] == Span(QUERY, source="host")
 
 
@@ -210,7 +211,7 @@ def test_max_tokens_counts_what_the_model_writes(socket):
     assert say("Hello", 2).cut_short == "tokens"
     assert say(BY_OUTCOME["listed"], 1).cut_short is None
     turn = say(ANSWERED, 22, wording="model")
-    assert turn.cut_short is None and turn.text.endswith(SENTENCE)
+    assert turn.cut_short is None and turn.text.endswith(EXPLAINED)
 
 
 ODD_TEXTS = ["a;b", 'a"b', "⟦a⟧ →", "[[a]] ->", "{a}", "{", "a\x00\x1b\rb", "a\ud800", "a\\"]

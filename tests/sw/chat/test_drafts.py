@@ -10,7 +10,15 @@ from olddog.runtime.spans import Span
 from tests.support.models.scripted_model import END, ScriptedModel
 from tests.support.models.scripted_ranker import ScriptedRanker
 from tests.support.models.scripted_server import STOP, scripted_server
-from tests.support.questions import ANSWERED, BY_OUTCOME, EXPRESS_PRICE, PRICE, QUERY, SENTENCE
+from tests.support.questions import (
+    ANSWERED,
+    BY_OUTCOME,
+    EXPLAINED,
+    EXPRESS_PRICE,
+    PRICE,
+    QUERY,
+    SENTENCE,
+)
 from tests.support.sockets import forced
 
 WRONG_QUERY = QUERY.replace("standard", "express")
@@ -39,7 +47,7 @@ def say(request):
 def test_a_query_that_passes_is_shown_as_the_models(say):
     turn = say(ANSWERED, f"It is 5, I guess. {QUERY}", " So it is 7.")
     assert (turn.outcome, turn.spans[0]) == ("answered", Span(QUERY))
-    assert turn.text.endswith(SENTENCE) and "So it" not in turn.text
+    assert turn.text.endswith(EXPLAINED) and "So it" not in turn.text
 
 
 @pytest.mark.parametrize("wording", [None, "model"])
@@ -78,7 +86,7 @@ def test_the_user_settles_a_disagreement():
     with Socket("shipping") as socket:
         chat = Chat(socket, ScriptedModel(WRONG_QUERY, END, QUERY, END), trust="evidence")
         assert chat.say(ANSWERED).asked == ("service",)
-        assert chat.say("standard").text.endswith(SENTENCE)
+        assert chat.say("standard").text.endswith(EXPLAINED)
 
 
 def test_a_draft_goes_to_the_implant_that_the_message_is_about():

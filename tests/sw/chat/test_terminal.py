@@ -7,7 +7,7 @@ from olddog.demos import shipping
 from olddog.runtime.spans import Span
 from olddog.terminal.chat import show_spans
 from tests.support.models.scripted_ranker import ScriptedRanker
-from tests.support.questions import ANSWERED, BY_OUTCOME, PRICE, QUERY, SENTENCE
+from tests.support.questions import ANSWERED, BY_OUTCOME, EXPLAINED, PRICE, QUERY
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def olddog(monkeypatch, capsys):
 
 def test_the_sentence_comes_before_its_lookup(olddog):
     (sentence, lookup, _), _ = olddog("chat", "-i", "tutorial", "-i", "shipping", ANSWERED)
-    assert sentence.startswith("► ") and sentence.endswith(SENTENCE)
+    assert sentence.startswith("► ") and sentence.endswith(EXPLAINED)
     assert lookup == f"  shipping: {QUERY} ►⟦price: {PRICE}⟧◄"
 
 

@@ -48,18 +48,8 @@ def number_candidates(
         numbers = in_unit(amount, slot.unit, slot.period)
         if not numbers and is_labelled(utterance, place, slot) and len(place) == 1:
             numbers = amount.values  # the unit was taken from the label itself
-        if (
-            not numbers
-            and slot.unit is None
-            and any(measures(slot.name, u) for u in _units(amount))
-        ):
-            # The table does not say what its unit is.
-            values = tuple(v for number in amount.values for v in of_number(slot.field, number))
-            yield Candidate(slot, place, values, LIKELY, Grade.INFERRED)
-        elif not numbers:
-            if slot.unit and slot.unit.is_money and any(unit.is_money for unit in _units(amount)):
-                yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)  # another currency
         if not numbers:
+            yield from _unconverted(amount, place, slot)
             continue
         weight = _weight(utterance, place, amount, numbers, slot, table, names)
         if utterance.key(place.start - 1) == "-" and slot.bounds[0] < 0 < min(numbers):
@@ -83,6 +73,16 @@ def number_candidates(
             is_measured = weight > 3 and slot.unit and slot.unit.kind != "time"
             # A number that no rule covers is less likely to be this input's.
             yield Candidate(slot, place, values, weight - (1.5 if is_plain or is_measured else 3))
+
+
+def _unconverted(amount: Amount, place: range, slot: Slot) -> Iterator[Candidate]:
+    units = _units(amount)
+    if slot.unit is None and any(measures(slot.name, unit) for unit in units):
+        # The table does not say what its unit is.
+        values = tuple(v for number in amount.values for v in of_number(slot.field, number))
+        yield Candidate(slot, place, values, LIKELY, Grade.INFERRED)
+    elif slot.unit and slot.unit.is_money and any(unit.is_money for unit in units):
+        yield Candidate(slot, place, (), LIKELY, Grade.UNCLEAR)  # another currency
 
 
 def _is_a_bound(utterance: Utterance, place: range, slot: Slot) -> bool:

@@ -8,11 +8,13 @@ _THE = r"(?: (?:the|a|an|my|our|some))?$"
 _REPLACES = r"\b(?:follow|replac|swap|exchang)\w*"
 _FIRST = re.compile(
     rf"(?:(?:\bis|'s|\bits|\bwritten)(?: all)? in|{_REPLACES}"
-    rf"|\b(?:have|got|had|was|were|after|(?:i'm|currently) on|my|having \w+|last(?: \S+){{1,3}})){_THE}"
+    rf"|\b(?:have|got|had|was|were|after|(?:i'm|currently) on|my|having \w+"
+    rf"|last(?: \S+){{1,3}})){_THE}"
 )
 _NEXT = re.compile(
     rf"(?:\b(?:then|will be|give me|buy\w*|plan\w*|(?:wants?|needs?|like)(?: \w+){{0,2}}"
-    rf"|(?:going|propose|plan\w*|intend\w*|about) to \w+)(?: in)?|{_REPLACES}(?: \w+){{1,4}} (?:with|by|for)){_THE}"
+    rf"|(?:going|propose|plan\w*|intend\w*|about) to \w+)(?: in)?"
+    rf"|{_REPLACES}(?: \w+){{1,4}} (?:with|by|for)){_THE}"
 )
 _FIRST_AFTER = re.compile(r"(?:then|was|were|followed by|last (?:year|time|season))\b")
 _NEXT_AFTER = re.compile(r"(?:after|(?:is )?next|instead of)\b")

@@ -16,6 +16,7 @@ HEADERS = {
     "amount": "GBP", "annual income": "$", "price": "EUR", "years_of_service": "years",
     "weight": None, "year": None, "tax_year": None, "check_in": None, "score_min": None,
     "second": None, "day_of_week": None, "cost_per_kg": None, "option_c": None, "item(s)": None,
+    "opt_in": None, "mini_bar": None,
 }  # fmt: skip
 PERIODS = {
     "annual income": "year", "monthly_spend": "month", "km_per_year": "year", "hours/week": "week",
@@ -31,6 +32,18 @@ def test_spellings(text, symbol):
 @pytest.mark.parametrize(("name", "symbol"), HEADERS.items())
 def test_a_fields_unit(name, symbol):
     assert getattr(unit_of(name, DESCRIPTION), "symbol", None) == symbol
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "symbol"),
+    [
+        ("screen_in", "Cases for screens of 5 to 13 inches.", "in"),
+        ("tyre_bar", "Load limits by tyre pressure.", "bar"),
+        ("stay_min", "Parking is charged by the minute.", "min"),
+    ],
+)
+def test_an_ending_that_is_also_a_word_needs_the_description(name, description, symbol):
+    assert (unit_of(name), unit_of(name, description).symbol) == (None, symbol)
 
 
 @pytest.mark.parametrize(("name", "period"), PERIODS.items())

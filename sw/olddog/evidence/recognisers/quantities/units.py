@@ -29,7 +29,9 @@ _WORDLIKE = re.compile(
     r"in|ins|min|sec|second|minute|hour|hr|day|night|week|month|mo|year|yr|st|stone|bar|foot|yard"
     r"|meter|degree|gig|meg|amp|ha|cc|ma|ms|won|rand|dong|kip|php|amd|buck|yo|[a-z]"
 )
-_SYMBOLS = ("m", "g", "l", "t", "h", "w", "v", "ha", "cc", "mins", "hr", "sec", "in", "bar")
+_SYMBOLS = ("m", "g", "l", "t", "h", "w", "v", "ha", "cc", "mins", "hr", "sec")
+# These also end `score_min`, `check_in` and `mini_bar`, so the description must name the unit.
+_NAMED_IN_FULL = {"min": r"\bmin(?:ute|s\b)", "in": r"\binch", "bar": r"\bin bar\b|\bpressure"}
 _PERIOD_WORDS = {"annual": "year", "annually": "year", "annum": "year", "yearly": "year"}
 _PERIOD_WORDS |= {"monthly": "month", "weekly": "week", "daily": "day", "hourly": "hour"}
 _PER = re.compile(r"(?:\b(?:per|a|each) |/ ?)(year|yr|month|mo|week|wk|day|hour|hr)\b")
@@ -45,10 +47,7 @@ def unit_of(field_name: str, description: str = "") -> Unit | None:
     words = header_words(field_name)
     units = _marked(field_name) or _in_header(words) or _described(words, description)
     if not units:
-        is_minutes = (
-            words[1:] and words[-1] == "min" and re.search(r"\bmin(?:ute|s\b)", description)
-        )
-        return parse_unit("years") if "age" in words else parse_unit("min") if is_minutes else None
+        return parse_unit("years") if "age" in words else _confirmed_ending(words, description)
     return next((unit for unit in units if _is_measured(unit, words)), units[-1])
 
 
@@ -94,11 +93,19 @@ def _in_header(words: list[str]) -> tuple[Unit, ...]:
     return ()
 
 
+def _confirmed_ending(words: list[str], description: str) -> Unit | None:
+    in_full = _NAMED_IN_FULL.get(words[-1]) if words[1:] else None
+    return parse_unit(words[-1]) if in_full and re.search(in_full, description, re.I) else None
+
+
 def _described(words: list[str], description: str) -> tuple[Unit, ...]:
     """As in "annual income in dollars", "weight of the parcel in kg" or "weight (kg)"."""
     for name in (words, words[-1:]) if words else ():
         phrase = r"[\s_-]+".join(map(re.escape, name))
-        tie = r"(?: of (?:the|an?|its|each|one) \w+| (?!and|or)\w+)?,?(?: is| are)?(?: measured| given)? in | \("
+        tie = (
+            r"(?: of (?:the|an?|its|each|one) \w+| (?!and|or)\w+)?"
+            r",?(?: is| are)?(?: measured| given)? in | \("
+        )
         for match in re.finditer(rf"\b{phrase}s?(?:{tie})(?:whole )?", description, re.I):
             units, end = units_at(description, match.end())
             spelling = description[match.end() : end].lower()
