@@ -27,6 +27,7 @@ TABLES = {
     "pitch": ({"pitch": ["tent", "caravan"], "date": SEASONS}, "price", {}),
     "pitch-GB": ({"pitch": ["tent"], "date": SEASONS}, "price", {"locale": "en-GB"}),
     "pitch-US": ({"pitch": ["tent"], "date": SEASONS}, "price", {"locale": "en-US"}),
+    "cruise": ({"cabin": ["inside", "suite"], "month": ["March", "May", "June"]}, "price", {}),
     "freight-de": ({"weight_kg": ["0..2.0", "2.1..2000.0"]}, "price", {"locale": "de"}),
     "menu": ({"dish": ["Pad Thai", "Laksa"], "allergies": ALLERGIES}, "advice", {}),
     "menu-plain": (

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ..cues.answers import leads_on
 from ..cues.counting import is_a_state
+from ..cues.occasions import is_a_namesake, is_another_occasion, is_calendar_word
 from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
@@ -59,6 +60,8 @@ def find_candidates(
         is_doubtful = is_longer or (not known and is_a_fallback(utterance, place))
         if not (is_the_reply or is_labelled(utterance, place, slot)):
             is_doubtful |= _may_be_of_something_else(utterance, each, table, slot.name in asked)
+            is_expected = slot.name in asked or slot.name in known
+            is_doubtful |= _may_be_another_time(utterance, each, table, taken, is_expected)
         grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
@@ -92,6 +95,17 @@ def _may_be_of_something_else(
     if is_implied and is_whereabouts(utterance, place) and not is_named(utterance, place, slot):
         return slot.direction == Direction.FROM
     return slot.kind == Kind.NAME and is_another_word(utterance, each)
+
+
+def _may_be_another_time(
+    utterance: Utterance, each: Candidate, table: Table, taken: Collection[int], is_expected: bool
+) -> bool:
+    place = each.place
+    if each.slot.kind != Kind.DATE and not is_calendar_word(utterance.joined(place)):
+        return False
+    return is_a_namesake(utterance, place, table, taken) or (
+        not is_expected and is_another_occasion(utterance, place, table, taken)
+    )
 
 
 def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> list[Candidate]:

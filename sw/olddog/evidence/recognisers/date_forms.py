@@ -70,7 +70,7 @@ class Calendar:
         is_sure = match["year"] or match["step"] or match["weekday"]
         if not is_sure and _is_doubtful(match):
             return None
-        month = _names("months")[match["month"].lower()]
+        month = calendar_names("months")[match["month"].lower()]
         readings = self._dated(match, month, _day(match["day"]))
         if match["other"]:
             others = self._dated(match, month, _day(match["other"]))
@@ -79,13 +79,13 @@ class Calendar:
             pairs = ((a, b) for a, _ in readings for b, _ in others if a.year == b.year)
             return [(a, b) for a, b in pairs if a <= b] or readings + others
         if match["weekday"]:
-            weekday = _names("days")[match["weekday"].lower()]
+            weekday = calendar_names("days")[match["weekday"].lower()]
             return [days for days in readings if days[0].weekday() == weekday]
         return readings
 
     def month(self, match: Match) -> list[Days] | None:
         name, which = match["month"], (match["which"] or "").lower()
-        month = _names("months")[name.lower()]
+        month = calendar_names("months")[name.lower()]
         if match["year"] or match["step"]:
             return self._dated(match, month, None)
         if name.lower() == "may" and name != "May" and not _CLAUSE_END.match(*_after(match)):
@@ -121,7 +121,7 @@ class Calendar:
             return None
         if _NO_NEAR_DAY.search(_before(match)) or _OF_A_MONTH.match(*_after(match)):
             return None
-        in_week = _names("days")[name] - self.today.weekday()
+        in_week = calendar_names("days")[name] - self.today.weekday()
         ahead, behind = in_week % 7, -(-in_week % 7)
         if week := match["week"] or match["week_first"]:
             offsets = [in_week + 7 * _STEPS[week.lower()]]
@@ -152,7 +152,7 @@ class Calendar:
         if step := match.groupdict().get("step"):
             return _days(self.today.year + _STEPS[step.lower()], month, day)
         until = _UNTIL.match(*_after(match))  # "1 May to 5 June 2026"
-        if until and (last_month := _names("months").get(until[1].lower())):
+        if until and (last_month := calendar_names("months").get(until[1].lower())):
             return _days(int(until[2]) - (month > last_month), month, day)
         if self.years is not None:
             return [days for year in self.years for days in _days(year, month, day)]
@@ -189,7 +189,9 @@ class Calendar:
 
 @cache
 def forms() -> list[tuple[re.Pattern[str], Callable[[Calendar, Match], list[Days] | None]]]:
-    months, days = ("|".join(sorted(_names(n), key=len, reverse=True)) for n in ("months", "days"))
+    months, days = (
+        "|".join(sorted(calendar_names(n), key=len, reverse=True)) for n in ("months", "days")
+    )
     month = rf"(?P<month>{months})(?![a-z])(?:\.(?= ?['’\d]))?"
     weekday = rf"(?:(?P<weekday>{days})\.?,? )?"
     day = rf"(?:the )?(?P<day>{_DAY})(?:(?P<to>{_TO})(?P<other>{_DAY}))?"
@@ -224,7 +226,7 @@ def forms() -> list[tuple[re.Pattern[str], Callable[[Calendar, Match], list[Days
 
 
 @cache
-def _names(kind: str) -> dict[str, int]:
+def calendar_names(kind: str) -> dict[str, int]:
     """Months from 1, or days from Monday's 0."""
     english = getattr(parse_locale("en"), kind)["format"]
     names = {name.lower(): n for w in ("wide", "abbreviated") for n, name in english[w].items()}
