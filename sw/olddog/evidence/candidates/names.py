@@ -12,6 +12,7 @@ from ..slots import Slot, Table
 from ..values import of_name
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
+AS_AN_ADJECTIVE = -2.0  # the heading of "Italian", which says where someone is from
 _FEW_NAMES = 60  # among more, one word of a name is a coincidence
 _IS_A_VERB = re.compile(r"\b(?:i|we|you|they)$")
 _IS_A_PERSON = re.compile(
@@ -69,7 +70,7 @@ def _countries(utterance: Utterance, slot: Slot) -> Iterator[Candidate]:
         is_alone = not utterance.before(place) and not utterance.after(place)
         if mention.form == "code" and is_alone and not is_english(utterance.joined(place)):
             weight = max(weight, LIKELY)
-        heading = -2.0 if mention.form == "demonym" else 0.0  # it says where someone is from
+        heading = AS_AN_ADJECTIVE if mention.form == "demonym" else 0.0
         if listed:
             values = tuple(of_name(slot.field, name) for name in listed)
             grade = Grade.QUOTED if len(listed) == len(mention.codes) else Grade.INFERRED

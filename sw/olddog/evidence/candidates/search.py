@@ -7,19 +7,27 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..cues.answers import leads_on
-from ..cues.counting import is_a_state
+from ..cues.counting import is_a_state, is_scaled
 from ..cues.occasions import is_a_namesake, is_another_occasion, is_calendar_word
-from ..cues.roles import heading, is_labelled, is_named, is_whereabouts, role_weight
+from ..cues.roles import (
+    describes_something_else,
+    heading,
+    is_labelled,
+    is_named,
+    is_turned_round,
+    is_whereabouts,
+    role_weight,
+)
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..headers import Direction
 from ..recognisers.quantities.amounts import find_amounts
 from ..slots import Kind, Slot, Table
-from .candidate import LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
+from .candidate import BARE, LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
 from .dates import date_candidates, outside_dates, part_candidates, year_candidates
 from .longer_names import is_part_of_more
-from .names import is_another_word, name_candidates
+from .names import AS_AN_ADJECTIVE, is_another_word, name_candidates
 from .numbers import number_candidates, numbered_candidates, vague_candidates
 from .switches import bit_candidates, switch_candidates
 
@@ -59,9 +67,12 @@ def find_candidates(
             weight += 2  # a bare number is in the unit of the one that it replaces
         is_doubtful = is_longer or (not known and is_a_fallback(utterance, place))
         if not (is_the_reply or is_labelled(utterance, place, slot)):
-            is_doubtful |= _may_be_of_something_else(utterance, each, table, slot.name in asked)
-            is_expected = slot.name in asked or slot.name in known
+            is_asked = slot.name in asked
+            is_doubtful |= _may_be_of_something_else(utterance, each, table, taken, is_asked)
+            is_expected = is_asked or slot.name in known
             is_doubtful |= _may_be_another_time(utterance, each, table, taken, is_expected)
+        if is_doubtful and each.heading == AS_AN_ADJECTIVE:
+            weight -= BARE  # it gives way to a country that is named outright
         grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
@@ -83,11 +94,16 @@ def _is_the_reply(utterance: Utterance, each: Candidate, table: Table) -> bool:
 
 
 def _may_be_of_something_else(
-    utterance: Utterance, each: Candidate, table: Table, is_asked: bool
+    utterance: Utterance, each: Candidate, table: Table, taken: Collection[int], is_asked: bool
 ) -> bool:
     slot, place = each.slot, each.place
     if slot.kind == Kind.NUMBER or slot.numbered:
-        return is_a_state(utterance, place) and len(place) > 1 and "age" not in slot.header
+        is_theirs = is_a_state(utterance, place) and len(place) > 1 and "age" not in slot.header
+        return is_theirs or is_scaled(utterance, place)
+    if slot.is_a_place and table.rivals[slot] and is_turned_round(utterance, place):
+        return True
+    if each.heading == AS_AN_ADJECTIVE and slot.direction != Direction.FROM:
+        return describes_something_else(utterance, place, table, taken)
     # Where someone is need not be the "origin" that is only implied by another input's name.
     is_implied = (
         bool(table.rivals[slot] and slot.countries) and not slot.is_a_place and not is_asked

@@ -15,6 +15,10 @@ _MORE_BEFORE = re.compile(r"\b(?:another|extra|additional|add|adding|further|up 
 _LESS_BEFORE = re.compile(r"\b(?:minus|down by|(?:take|knock) off|remove)$")
 _MORE_AFTER = re.compile(r"(?:more|extra|later|heavier|longer|older|higher|further)\b")
 _LESS_AFTER = re.compile(r"(?:less|fewer|earlier|sooner|lighter|shorter|younger|lower)\b")
+_SCALED = re.compile(
+    r"(?:\b(?:(?:half|third|quarter|fifth|tenth|percent)s? of|twice|double the|\w+ times)|% of)"
+    r"(?: the| my| our| that)?$"
+)
 _CLOCK = re.compile(r"\b(?:half past|quarter (?:past|to)|past)$")
 _IDIOM = re.compile(r"(?:a|one) (?:minute|second|sec|min|moment)")
 _PRONOUN = re.compile(r"\b(?:that|this|the|which|other|same|no|any|every|(?:a|an) \w+)$")
@@ -45,6 +49,11 @@ def is_a_state(utterance: Utterance, place: range) -> bool:
     is_theirs = _PERSON_IS.search(utterance.joined(utterance.before(place)))
     is_described = counted_noun(utterance, place) not in (None, "old", "of")
     return bool(is_theirs) and is_described
+
+
+def is_scaled(utterance: Utterance, place: range) -> bool:
+    """As in "half of 5 kg", where the number that is written is not the one meant."""
+    return bool(_SCALED.search(utterance.joined(utterance.before(place))))
 
 
 def is_spent(utterance: Utterance, place: range) -> bool:

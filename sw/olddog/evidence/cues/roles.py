@@ -29,6 +29,13 @@ _TO = re.compile(
 )
 _TRAVELS_FROM = re.compile(rf"\b(?:fly|travel|go|leav|depart|driv|sail)\w*(?: \w+)? from{_SKIPPED}")
 _FOR = re.compile(rf"\bfor{_SKIPPED}")
+_VIA = re.compile(rf"\b(?:via|by way of|(?:chang|stopp?|call)(?:e|ing)? (?:at|in)){_SKIPPED}")
+_WAY_BACK = re.compile(r"\b(?:(?:way|go|going|come|coming|get|getting) back|the other way)\b")
+# A country's adjective on one of these says where someone or something is.
+_SITUATED = re.compile(
+    r"address|branch|business|citizen|client|compan|customer|firm|mainland|market|national|office"
+    r"|passport|postcode|recipient|resident|shop|site|store|supplier|warehouse"
+)
 _ONWARD = re.compile(r"(?:to|- >|>|→|-|–|2)(?: the)?")
 
 
@@ -107,6 +114,29 @@ def is_whereabouts(utterance: Utterance, place: range) -> bool:
     return bool(_AT.search(before) or _TRAVELS_FROM.search(before))
 
 
+def is_turned_round(utterance: Utterance, place: range) -> bool:
+    """A later sentence asks about the way back."""
+    own = utterance.sentence[place.start]
+    later = (
+        key for key, each in zip(utterance.keys, utterance.sentence, strict=True) if each > own
+    )
+    return bool(_WAY_BACK.search(" ".join(later)))
+
+
+def describes_something_else(
+    utterance: Utterance, place: range, table: Table, taken: Collection[int]
+) -> bool:
+    """A country's adjective, as in "French wine" or "I speak German"."""
+    if utterance.key(place.start - 1).startswith("speak"):
+        return True
+    return any(
+        utterance.words[at].is_content
+        and not (at in taken or utterance.stems[at] in table.topic)
+        and not _SITUATED.match(utterance.keys[at])
+        for at in utterance.after(place)[:1]
+    )
+
+
 def role_weight(
     utterance: Utterance, place: range, slot: Slot, table: Table, way: float, taken: Collection[int]
 ) -> float:
@@ -117,6 +147,8 @@ def role_weight(
     weight = own - max(max(others, default=0) - own, 0) / 2
     if slot.direction is None or own == LABELLED:
         return weight
+    if rivals and slot.is_a_place and _VIA.search(utterance.joined(utterance.before(place))):
+        return -LABELLED  # a stop on the way is neither end
     if abs(way) < 2 and rivals and not (slot.is_a_place and rivals[0].is_a_place):
         way = max(way, 0) if slot.is_a_place or rivals[0].is_a_place else 0
     if not way and rivals and not (slot.is_a_place or rivals[0].is_a_place):

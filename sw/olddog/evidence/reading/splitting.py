@@ -43,7 +43,15 @@ def split_questions(
         questions = [
             part for whole, two in zip(questions, halves, strict=True) for part in two or [whole]
         ]
-    return questions
+    return _paired(questions) if "respectively" in utterance.keys else questions
+
+
+def _paired(questions: list[list[Candidate]]) -> list[list[Candidate]]:
+    """Of every pairing of two lists of two, the first with the first and the last with the last."""
+    places = [{each.place for each in question if each.is_firm} for question in questions]
+    is_crossed = len(places) == 4 and len(set.union(*places) - set.intersection(*places)) == 4
+    is_two_by_two = is_crossed and len(places[0] ^ places[3]) == 4
+    return [questions[0], questions[3]] if is_two_by_two else questions
 
 
 def _halves(
