@@ -280,6 +280,12 @@ def test_the_playthrough_fails_if_the_model_does_not_ask(monkeypatch, capsys):
         assert play(monkeypatch, capsys, model, "--steps", "1")[0] == 1
 
 
+def test_a_lookup_that_a_later_try_repeats_counts_once(monkeypatch, capsys):
+    model = ScriptedByRule(lambda _: "⟦state⟧ → I play next: Parlor and Alcatraz")
+    _, shown = play(monkeypatch, capsys, model, "--steps", "1")
+    assert (shown.count("rejected: Look it up first."), "steps: 0," in shown) == (3, True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["dog", "playthrough"])
 def test_a_demo_on_the_real_model(name):

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import secrets
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Self
@@ -183,7 +184,9 @@ class Goal:
                 stage, earlier, prompt, choices, limit, kept or ""
             )
             spent = self.progress.tokens + min(used, limit)
-            answers += [s.text.strip() for s in spans if s.forced and not fault_in(s.text)]
+            fresh = [s.text.strip() for s in spans if s.forced and not fault_in(s.text)]
+            # A lookup that a later try repeats is still one lookup.
+            answers = [*(Counter(answers) - Counter(fresh)).elements(), *fresh]
             try:
                 if cut_short:
                     raise Rejected("Your reply was too long. Be brief.")
