@@ -20,6 +20,8 @@ class Fault(StrEnum):
     FIELD = "!field"
     RANGE = "!range"
     UNKNOWN = "!unknown"
+    MISSING = "!missing"
+    WIDTH = "!width"
 
 
 class QueryError(OlddogError):

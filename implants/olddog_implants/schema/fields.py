@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import OlddogError
-from .notation import WORD_BITS, name_key
+from .notation import MAX_FIELD_BITS, MAX_SIDE_BITS, WORD_BITS, WORD_MAX, name_key
 from .scale import Scale
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_WIDEST_NAMED = 5
 
 
 def check_names(names: Iterable[str], what: str) -> None:
@@ -92,13 +93,19 @@ class Field:
         """The largest code."""
         return (1 << self.bits) - 1
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether its codes, or the steps that they stand for, pass a word."""
+        least = self.scale.minimum if self.scale else 0
+        return self.bits > WORD_BITS or max(-least, least + self.top) > WORD_MAX
+
     def extract(self, word: int) -> int:
         return word >> self.shift & self.top
 
     def check(self) -> None:
         try:
-            if not 1 <= self.bits <= WORD_BITS:
-                raise OlddogError(f"it has {self.bits} bits, but a field has 1 to {WORD_BITS}")
+            if not 1 <= self.bits <= MAX_FIELD_BITS:
+                raise OlddogError(f"it has {self.bits} bits, but a field has 1 to {MAX_FIELD_BITS}")
             if self.vocabulary and self.scale:
                 raise OlddogError("it cannot be both a number and a name")
             if self.scale:
@@ -131,6 +138,12 @@ class Schema:
         return sum(field.bits for field in self.outputs)
 
     @property
+    def is_wide(self) -> bool:
+        """Whether a side or a field's numbers pass a word, so that only named queries reach it."""
+        fields = self.inputs + self.outputs
+        return max(self.input_bits, self.output_bits) > WORD_BITS or any(f.is_wide for f in fields)
+
+    @property
     def vocabularies(self) -> tuple[Vocabulary, ...]:
         """Ordered by the first field that uses each, inputs before outputs."""
         fields = self.inputs + self.outputs
@@ -142,9 +155,12 @@ def _pack(fields: Sequence[Field], side: str) -> tuple[Field, ...]:
         raise OlddogError(f"an implant needs at least one field among its {side}")
     check_names((field.name for field in fields), side)
     shift = sum(field.bits for field in fields)
-    if shift > WORD_BITS:
-        widths = ", ".join(f"{field.name} {field.bits}" for field in fields)
-        raise OlddogError(f"the {side} take {shift} bits ({widths}); the limit is {WORD_BITS}")
+    if shift > MAX_SIDE_BITS:
+        widest = sorted(fields, key=lambda field: -field.bits)[:_WIDEST_NAMED]
+        raise OlddogError(
+            f"the {side} take {shift} bits, and the limit is {MAX_SIDE_BITS}; the widest are "
+            + ", ".join(f"{field.name} ({field.bits})" for field in widest)
+        )
     packed = []
     for field in fields:
         field.check()

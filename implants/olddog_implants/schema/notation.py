@@ -7,6 +7,10 @@ from ..errors import OlddogError
 
 WORD_BITS = 32
 WORD_MAX = (1 << WORD_BITS) - 1
+# A side or a number past a word makes an implant *wide*. It then answers named queries only.
+MAX_FIELD_BITS = 128
+MAX_SIDE_BITS = 256
+IPV6_BITS = 128
 BLANKS = " \t`"
 
 _DOTTED = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})")
@@ -28,11 +32,21 @@ def parse_dotted(text: str) -> int | None:
 
 
 def parse_decimal(text: str) -> int | None:
-    """The number that ASCII digits spell, or None. One far beyond a word is cut to 10^30."""
+    """The number that ASCII digits spell, or None. One far beyond any side is cut to 10^80."""
     if not (text.isascii() and text.isdigit()):
         return None
     digits = text.lstrip("0") or "0"
-    return int(digits) if len(digits) <= 30 else 10**30
+    return int(digits) if len(digits) <= 80 else 10**80
+
+
+def parse_ipv6(text: str) -> int | None:
+    """The number that an IPv6 address spells, or None. It has no zone and no prefix length."""
+    from ipaddress import AddressValueError, IPv6Address
+
+    try:
+        return None if "%" in text else int(IPv6Address(text))
+    except AddressValueError:
+        return None
 
 
 def parse_word(text: str) -> int:

@@ -5,9 +5,11 @@ import re
 from dataclasses import dataclass
 
 from ..errors import Fault, OlddogError, QueryError
-from .notation import WORD_MAX, parse_decimal, parse_dotted
+from .notation import BLANKS, MAX_FIELD_BITS, parse_decimal, parse_dotted
 
 MAX_PLACES = 9
+MAX_STEPS = (1 << MAX_FIELD_BITS) - 1
+AT_LEAST, AT_MOST = ">=", "<="
 LAST_DAY = datetime.date.max.toordinal()
 
 _NUMBER = re.compile(r"([+-]?)([0-9]+)(?:\.([0-9]+))?")
@@ -31,7 +33,7 @@ class Scale:
     def check(self, bits: int) -> None:
         if not 0 <= self.places <= MAX_PLACES:
             raise OlddogError(f"a number has 0 to {MAX_PLACES} decimal places, not {self.places}")
-        lowest, highest = (1, LAST_DAY) if self.date else (-WORD_MAX, WORD_MAX)
+        lowest, highest = (1, LAST_DAY) if self.date else (-MAX_STEPS, MAX_STEPS)
         if self.date and self.places:
             raise OlddogError("a date has no decimal places")
         if self.minimum < lowest or self.minimum + (1 << bits) - 1 > highest:
@@ -63,11 +65,23 @@ class Scale:
         return f"{'-' if steps < 0 else ''}{whole}{decimals}"
 
     def code(self, text: str, bits: int) -> int:
-        code, top = self.steps(text) - self.minimum, (1 << bits) - 1
+        """`>=` or `<=` may come first, if all such values have the code of that open end."""
+        bound = text[:2] if text.startswith((AT_LEAST, AT_MOST)) else ""
+        value = text[2:].lstrip(BLANKS) if bound else text
+        code, top = self.steps(value) - self.minimum, (1 << bits) - 1
         if (code < 0 and not self.open_below) or (code > top and not self.open_above):
             span = f"{self.spell(self.minimum)} to {self.spell(self.minimum + top)}"
             raise QueryError(Fault.RANGE, f"{text} is outside {span}")
-        return min(max(code, 0), top)
+        code = min(max(code, 0), top)
+        if bound and bound != self.bound(code, bits):
+            raise QueryError(Fault.RANGE, f"{text} is not one value, nor an open end")
+        return code
+
+    def bound(self, code: int, bits: int) -> str:
+        """`>=` or `<=` for the code at an open end, and otherwise nothing."""
+        if self.open_above and code == (1 << bits) - 1:
+            return AT_LEAST
+        return AT_MOST if self.open_below and code == 0 else ""
 
 
 def _day(text: str) -> int:

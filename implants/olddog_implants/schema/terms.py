@@ -9,20 +9,33 @@ from .declarations import NO_DECLARATIONS, Declarations
 from .fields import Field, Vocabulary
 from .notation import (
     BLANKS,
+    IPV6_BITS,
     escape,
     name_key,
     parse_decimal,
     parse_dotted,
+    parse_ipv6,
     split_unescaped,
     unescape,
 )
 
+# What a query writes for a value that it does not know.
+NOT_GIVEN = "?"
+
+
+def split_implant(text: str) -> tuple[str | None, str | None]:
+    """The implant's name, if the first term has no colon; and the other terms, if there are any."""
+    first, *others = split_unescaped(text, ";")
+    if len(split_unescaped(first, ":")) > 1:
+        return None, text
+    return unescape(first), ";".join(others) if others else None
+
 
 def parse_terms(
-    fields: Sequence[Field], text: str, declared: Declarations = NO_DECLARATIONS
+    fields: Sequence[Field], text: str | None, declared: Declarations = NO_DECLARATIONS
 ) -> int:
     """The word that a query spells. Raises the first fault in reading order."""
-    return pack_terms(fields, _split_terms(text), declared)
+    return pack_terms(fields, () if text is None else _split_terms(text), declared)
 
 
 def _split_terms(text: str) -> Iterator[tuple[str, str]]:
@@ -85,6 +98,8 @@ def as_written(value: object) -> str:
         return escape(value)
     if isinstance(value, float | Decimal):
         return format(Decimal(str(value)), "f")
+    if isinstance(value, int) and not isinstance(value, bool):
+        return format(Decimal(value), "f")  # `str` refuses thousands of digits
     if isinstance(value, Iterable):
         return ",".join(escape(str(flag), flag=True) for flag in value)
     return str(value)
@@ -94,16 +109,25 @@ def parse_value(field: Field, text: str, declared: Declarations = NO_DECLARATION
     if field.vocabulary:
         if field.name in declared.aliases:
             text = _without_aliases(field, text, declared)
-        return parse_names(field.vocabulary, text)
+        return parse_names(field.vocabulary, text, field)
+    _check_given(field, unescape(text))
     text = text.strip(BLANKS)
     if field.scale:
         return field.scale.code(text, field.bits)
     number = parse_dotted(text) if "." in text else parse_decimal(text)
+    forms = "a decimal or dotted number"
+    if number is None and field.bits == IPV6_BITS:
+        number, forms = parse_ipv6(text), "a number or an IP address"
     if number is None:
-        raise QueryError(Fault.SYNTAX, f"{text!r} is not a decimal or dotted number")
+        raise QueryError(Fault.SYNTAX, f"{text!r} is not {forms}")
     if number > field.top:
         raise QueryError(Fault.RANGE, f"{field.name} is at most {field.top}, not {text}")
     return number
+
+
+def _check_given(field: Field, value: str) -> None:
+    if name_key(value) == NOT_GIVEN:
+        raise QueryError(Fault.MISSING, f"the query does not say what {field.name} is")
 
 
 def _without_aliases(field: Field, text: str, declared: Declarations) -> str:
@@ -112,14 +136,16 @@ def _without_aliases(field: Field, text: str, declared: Declarations) -> str:
     return ",".join(escape(name, flag=field.is_flags) for name in names)
 
 
-def parse_names(vocabulary: Vocabulary, text: str) -> int:
-    """The code of one name, or the mask of a list of flags."""
+def parse_names(vocabulary: Vocabulary, text: str, field: Field | None = None) -> int:
+    """The code of one name, or the mask of a list of flags. `field` is a query's."""
     if vocabulary.flags and name_key(unescape(text)) in ("", "none"):
         return 0
     word = 0
     for name in map(unescape, split_unescaped(text, ",") if vocabulary.flags else [text]):
         code = vocabulary.code(name)
         if code is None:
+            if field:
+                _check_given(field, name)
             cause = f"{name.strip(BLANKS)!r} is not among the {vocabulary.name}"
             raise QueryError(Fault.NAME, cause)
         word |= code
@@ -142,4 +168,15 @@ def spell_value(field: Field, code: int) -> str:
 def spell_terms(fields: Sequence[Field], word: int) -> str:
     return "; ".join(
         f"{escape(field.name)}: {spell_value(field, field.extract(word))}" for field in fields
+    )
+
+
+def spell_input(field: Field, code: int) -> str:
+    """The code at an open end stands for many values, so it is spelled as a bound."""
+    return (field.scale.bound(code, field.bits) if field.scale else "") + spell_value(field, code)
+
+
+def spell_state(inputs: Sequence[Field], word: int) -> str:
+    return "; ".join(
+        f"{escape(field.name)}: {spell_input(field, field.extract(word))}" for field in inputs
     )
