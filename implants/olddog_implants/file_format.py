@@ -10,19 +10,20 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .diagram.diagram import COVERED, TERMINAL, Diagram
+from .diagram.diagram import TERMINAL, Diagram, packed, padded
+from .diagram.words import Words, from_octets, to_octets
 from .errors import OlddogError
 from .implant import Implant
 from .schema.declarations import NO_DECLARATIONS, Declarations
 from .schema.fields import Field, Schema, Vocabulary
-from .schema.notation import WORD_BITS
+from .schema.notation import MAX_SIDE_BITS, WORD_BITS
 from .schema.scale import Scale
 
 SUFFIX = ".implant"
 MAGIC = b"\x89OLDDOG\n"
-VERSION = 1
+# A file has the lowest version that holds its implant, so that older releases read what they can.
+NARROW_VERSION, VERSION = 1, 2
 
 # Magic, version, the header's length and the whole file's length.
 _PREAMBLE = struct.Struct("<8sIIQ")
@@ -34,22 +35,21 @@ T = TypeVar("T")
 def implant_to_bytes(implant: Implant) -> bytes:
     diagram, output_bits = implant.diagram, implant.schema.output_bits
     header = json.dumps(_header(implant), sort_keys=True, separators=(",", ":")).encode()
-    toggle = _move_bit(diagram.toggle, WORD_BITS, output_bits)
-    columns: list[NDArray[Any]] = [diagram.bit, diagram.low, diagram.high, toggle]
+    columns = diagram.bit, diagram.low, diagram.high, packed(diagram.toggle, output_bits)
     body = b"".join(
-        column[1:].astype("<u8").view(np.uint8).reshape(-1, 8)[:, :size].tobytes()
+        to_octets(column[1:], size).tobytes()
         for column, size in zip(columns, _column_sizes(diagram.nodes, output_bits), strict=True)
     )
     length = _PREAMBLE.size + len(header) + len(body) + _CHECKSUM_BYTES
-    content = _PREAMBLE.pack(MAGIC, VERSION, len(header), length) + header + body
+    content = _PREAMBLE.pack(MAGIC, _version(implant.schema), len(header), length) + header + body
     return content + hashlib.sha256(content).digest()
 
 
 def implant_from_bytes(data: bytes, name: str = "the implant file") -> Implant:
     """`name` is what an error calls the file."""
-    header, body = _unwrap(data, name)
+    version, header, body = _unwrap(data, name)
     try:
-        return _implant(json.loads(header), body)
+        return _implant(version, json.loads(header), body)
     except (OlddogError, ValueError, RecursionError) as error:
         raise OlddogError(f"{name} is not a valid implant: {error}") from None
 
@@ -60,14 +60,13 @@ def _column_sizes(nodes: int, output_bits: int) -> tuple[int, int, int, int]:
     return 1, pointer, pointer, output_bits // 8 + 1
 
 
-def _move_bit(words: NDArray[np.uint64], old: int, new: int) -> NDArray[np.uint64]:
-    """Move the top bit. The file keeps the covered bit just above the outputs, however wide."""
-    moved: NDArray[np.uint64] = words >> np.uint64(old) << np.uint64(new)
-    return words & np.uint64((1 << old) - 1) | moved
+def _version(schema: Schema) -> int:
+    return VERSION if schema.is_wide else NARROW_VERSION
 
 
 def _header(implant: Implant) -> dict[str, Any]:
     schema, diagram = implant.schema, implant.diagram
+    root_word, root_covered = diagram.reading(diagram.root_toggle)
     header = {
         "name": implant.name,
         "description": implant.description,
@@ -83,8 +82,8 @@ def _header(implant: Implant) -> dict[str, Any]:
         "order": diagram.order,
         "nodes": diagram.nodes,
         "root": diagram.root,
-        "root_word": diagram.root_toggle & (COVERED - 1),
-        "root_covered": diagram.root_toggle >= COVERED,
+        "root_word": root_word,
+        "root_covered": root_covered,
     }
     if implant.declarations:
         from .schema.declaring import as_keywords
@@ -102,8 +101,8 @@ def _field_entry(field: Field) -> dict[str, Any]:
     return entry
 
 
-def _unwrap(data: bytes, name: str) -> tuple[bytes, memoryview]:
-    """The header and the nodes, once the file is known to be whole."""
+def _unwrap(data: bytes, name: str) -> tuple[int, bytes, memoryview]:
+    """The version, the header and the nodes, once the file is known to be whole."""
     if not data:
         raise OlddogError(f"{name} is empty")
     if not MAGIC.startswith(data[: len(MAGIC)]):
@@ -113,17 +112,17 @@ def _unwrap(data: bytes, name: str) -> tuple[bytes, memoryview]:
     _, version, header_length, length = _PREAMBLE.unpack_from(data)
     if version > VERSION:
         raise OlddogError(
-            f"{name} is in format {version}, but this olddog reads format {VERSION}: "
+            f"{name} is in format {version}, but this olddog reads up to format {VERSION}: "
             "upgrade olddog, or compile the source again"
         )
     if len(data) != length:
         fault = "is cut short" if len(data) < length else "is damaged"
         raise OlddogError(f"{name} {fault}: it has {len(data):,} bytes and should have {length:,}")
     content = memoryview(data)[:-_CHECKSUM_BYTES]
-    if version != VERSION or hashlib.sha256(content).digest() != data[-_CHECKSUM_BYTES:]:
+    if not version or hashlib.sha256(content).digest() != data[-_CHECKSUM_BYTES:]:
         raise OlddogError(f"{name} is damaged or was altered: its checksum does not match")
     header_end = _PREAMBLE.size + header_length
-    return bytes(content[_PREAMBLE.size : header_end]), content[header_end:]
+    return version, bytes(content[_PREAMBLE.size : header_end]), content[header_end:]
 
 
 def _get(entry: object, key: str, kind: type[T]) -> T:
@@ -133,15 +132,17 @@ def _get(entry: object, key: str, kind: type[T]) -> T:
     return value
 
 
-def _implant(header: object, body: memoryview) -> Implant:
+def _implant(version: int, header: object, body: memoryview) -> Implant:
     widths = _get(header, "input_bits", int), _get(header, "output_bits", int)
-    if max(widths) > WORD_BITS:
+    if max(widths) > (most := WORD_BITS if version == NARROW_VERSION else MAX_SIDE_BITS):
         raise OlddogError(
-            f"it maps {widths[0]} bits to {widths[1]}, and this olddog handles {WORD_BITS} a side"
+            f"it maps {widths[0]} bits to {widths[1]}, and format {version} holds {most} a side"
         )
     schema = _schema(header)
     if widths != (schema.input_bits, schema.output_bits):
         raise OlddogError("its fields do not add up to its widths")
+    if version < _version(schema):
+        raise OlddogError(f"a field's numbers pass {WORD_BITS} bits, the most in format {version}")
     return Implant(
         name=_get(header, "name", str),
         description=_get(header, "description", str),
@@ -189,30 +190,32 @@ def _diagram(header: object, body: memoryview, schema: Schema) -> Diagram:
     if not (0 <= root <= nodes and 0 <= root_word < 1 << schema.output_bits):
         raise OlddogError("its root is out of range")
     bit, low, high, toggle = _columns(body, nodes, schema.output_bits)
-    if (toggle >> np.uint64(schema.output_bits + 1)).any():
+    if int(toggle.max()) >> schema.output_bits + 1:
         raise OlddogError("a node sets a bit beyond the outputs")
+    word_bits = max(WORD_BITS, schema.output_bits)
     diagram = Diagram(
         order=tuple(order),
         root=root,
-        root_toggle=root_word | COVERED * _get(header, "root_covered", bool),
+        root_toggle=root_word | _get(header, "root_covered", bool) << word_bits,
         bit=bit.astype(np.uint8),
         low=low.astype(np.uint32),
         high=high.astype(np.uint32),
-        toggle=_move_bit(toggle, schema.output_bits, WORD_BITS),
+        toggle=padded(toggle, schema.output_bits),
+        word_bits=word_bits,
     )
     _check_walks_end(diagram)
     return diagram
 
 
-def _columns(body: memoryview, nodes: int, output_bits: int) -> list[NDArray[np.uint64]]:
+def _columns(body: memoryview, nodes: int, output_bits: int) -> list[Words]:
     sizes = _column_sizes(nodes, output_bits)
     if len(body) != nodes * sum(sizes):
         raise OlddogError(f"it does not hold the {nodes} nodes that its header counts")
     columns, rest = [], np.frombuffer(body, np.uint8)
     for size in sizes:
-        entries = np.zeros((nodes + 1, 8), np.uint8)
-        entries[1:, :size], rest = rest[: nodes * size].reshape(nodes, size), rest[nodes * size :]
-        columns.append(entries.view("<u8").ravel())
+        entries = np.zeros((nodes + 1, size), np.uint8)
+        entries[1:], rest = rest[: nodes * size].reshape(nodes, size), rest[nodes * size :]
+        columns.append(from_octets(entries))
     return columns
 
 

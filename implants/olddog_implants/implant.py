@@ -17,9 +17,10 @@ from .diagram.diagram import Diagram
 from .errors import Fault, OlddogError, QueryError
 from .schema.declarations import NO_DECLARATIONS, Declarations
 from .schema.fields import Field, Schema, check_names
-from .schema.notation import dotted
+from .schema.notation import WORD_BITS, dotted
 from .schema.terms import as_written, pack_terms, term_codes
 from .support.files import write_atomically
+from .support.messages import shown_number
 
 Value = int | str | Decimal | datetime.date | list[str]
 
@@ -37,6 +38,8 @@ class Implant:
 
     def __post_init__(self) -> None:
         check_names([self.name], "the implant's name")
+        if self.diagram.word_bits != max(WORD_BITS, self.schema.output_bits):
+            raise OlddogError(f"the diagram of {self.name} is not as wide as its outputs")
 
     @staticmethod
     def load(source: str | os.PathLike[str]) -> "Implant":
@@ -63,27 +66,28 @@ class Implant:
     @overload
     def lookup(self, addresses: int) -> int: ...
     @overload
-    def lookup(self, addresses: NDArray[np.integer[Any]]) -> NDArray[np.uint32]: ...
-    def lookup(self, addresses: int | NDArray[np.integer[Any]]) -> int | NDArray[np.uint32]:
-        """The word at an address, or at each address of an array. 0 where no rule covers it."""
+    def lookup(self, addresses: NDArray[Any]) -> NDArray[Any]: ...
+    def lookup(self, addresses: int | NDArray[Any]) -> int | NDArray[Any]:
+        """The word at an address, or at each address of an array. 0 where no rule covers it.
+
+        An array of words is `uint32`, or holds Python's integers if the outputs pass 32 bits.
+        """
         if isinstance(addresses, int | np.integer):
             self._check_address(int(addresses))
             return self.diagram.read(int(addresses)).word
-        array = np.asarray(addresses)
-        if array.size:
-            if array.dtype.kind not in "iu":
-                raise OlddogError(f"addresses must be integers, not {array.dtype}")
-            # A type that holds nothing but addresses saves two passes over the array.
-            if array.dtype.kind == "i" or 8 * array.itemsize > self.schema.input_bits:
-                self._check_address(int(array.min()))
-                self._check_address(int(array.max()))
-        words = self.batch_reader.read_many(array.astype(np.uint32, copy=False).ravel(), np.uint32)
+        array = _integers(addresses)
+        # A type that holds nothing but addresses saves two passes over the array.
+        if array.size and (array.dtype.kind != "u" or 8 * array.itemsize > self.schema.input_bits):
+            self._check_address(int(array.min()))
+            self._check_address(int(array.max()))
+        words = self.batch_reader.read_many(array.ravel(), np.uint32)
         return words.reshape(array.shape)
 
     def _check_address(self, address: int) -> None:
         size = 1 << self.schema.input_bits
         if not 0 <= address < size:
-            cause = f"{self.name} answers addresses up to {dotted(size - 1)}, not {address}"
+            last = size - 1 if self.schema.is_wide else dotted(size - 1)
+            cause = f"{self.name} answers addresses up to {last}, not {shown_number(address)}"
             raise QueryError(Fault.ADDRESS, cause)
 
     def ask(self, /, **inputs: object) -> dict[str, Value]:
@@ -107,6 +111,18 @@ def covered_word(implant: Implant, address: int) -> int:
     if not covered:
         raise QueryError(Fault.UNKNOWN, f"no rule of {implant.name} covers this query")
     return word
+
+
+def _integers(addresses: object) -> NDArray[Any]:
+    array = np.asarray(addresses)
+    if array.dtype.kind in "iu":
+        return array
+    # numpy makes floats of a list whose integers fit no one machine type.
+    if array.dtype == object or not isinstance(addresses, np.ndarray) or not array.size:
+        exact = np.asarray(addresses, object)
+        if all(type(each) is int or isinstance(each, np.integer) for each in exact.flat):
+            return np.array([int(each) for each in exact.flat], object).reshape(exact.shape)
+    raise OlddogError(f"addresses must be integers, not {array.dtype}")
 
 
 def _terms(inputs: Mapping[str, object]) -> Iterator[tuple[str, str]]:

@@ -81,7 +81,7 @@ def test_every_cut_and_every_altered_byte_is_refused():
     [
         (b"room,next\n", "not an implant file"),
         (GOLDEN + b"\n", "is damaged"),
-        (sealed(version=2), "is in format 2, but this olddog reads format 1"),
+        (sealed(version=3), "is in format 3, but this olddog reads up to format 2"),
         (sealed(b"{"), "not a valid implant"),
         (sealed(b"[" * 100_000), "not a valid implant"),
         (sealed(HEADER | {"input_bits": 48}), "maps 48 bits"),

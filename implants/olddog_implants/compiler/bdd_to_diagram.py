@@ -1,11 +1,11 @@
 """From one BDD for each output bit to the single diagram with the outputs on its edges.
 
 A BDD with complemented edges is already such a diagram, for one bit. Neighbouring bits are merged
-in pairs, then pairs of pairs, a level at a time in numpy, so no node ever holds 33 pointers.
+in pairs, then pairs of pairs, a level at a time in numpy, so no node holds a pointer for each bit.
 """
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from pathlib import Path
 
@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 from oxidd.util import DDMemoryError
 
 from ..bdd.space import Bdd, Function, Space
-from ..diagram.diagram import TERMINAL, Diagram
+from ..diagram.diagram import TERMINAL, Diagram, padded
+from ..diagram.words import Words, sortable
 from ..errors import OlddogError
 from ..schema.notation import WORD_BITS
 
 Nodes = NDArray[np.uint32]
 Pairs = NDArray[np.uint64]
+Heights = NDArray[np.uint16]
+
+_MACHINE_BITS = 64
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,11 @@ class _Forest:
     """Diagrams that share nodes, sorted by height: 0 is the terminal's, 1 the last variable's."""
 
     roots: Nodes
-    root_toggles: NDArray[np.uint64]
-    height: NDArray[np.uint8]
+    root_toggles: Words
+    height: Heights
     low: Nodes
     high: Nodes
-    toggle: NDArray[np.uint64]
+    toggle: Words
 
 
 def bdd_to_diagram(function: Function) -> Diagram:
@@ -42,19 +46,21 @@ def bdd_to_diagram(function: Function) -> Diagram:
     space = function.space
     space.collect_garbage()
     word = [output & function.covered for output in function.outputs]
-    word += [space.false] * (WORD_BITS - len(word))
     forest = _export(space, [*word, function.covered])
     width = 1
     while len(forest.roots) > 1:
+        if width == _MACHINE_BITS:
+            roots, toggle = forest.root_toggles.astype(object), forest.toggle.astype(object)
+            forest = replace(forest, root_toggles=roots, toggle=toggle)
         forest = _merge_neighbours(forest, width, space.node_limit)
         width *= 2
-    return _number_canonically(forest, space.order)
+    return _number_canonically(forest, space.order, len(word))
 
 
 def _export(space: Space, roots: list[Bdd]) -> _Forest:
     """The BDDs as arrays, with every complement mark moved to a high edge or a root."""
     header, rows = _dump(space, roots)
-    heights = len(space.order) - np.array(sorted(map(int, header[".permids"])), np.uint8)
+    heights = len(space.order) - np.array(sorted(map(int, header[".permids"])), np.uint16)
     height = np.insert(heights[rows[:, 0]], TERMINAL, 0)
     # DDDMP counts from 1, which is the constant true, and negates a complemented edge.
     high, low = np.insert(rows[:, 1], TERMINAL, 1), np.insert(rows[:, 2], TERMINAL, 1)
@@ -98,7 +104,7 @@ def _dump(space: Space, roots: list[Bdd]) -> tuple[dict[str, list[str]], NDArray
         raise OlddogError(f"cannot write to the temporary folder: {error}") from error
 
 
-def _levels(height: NDArray[np.uint8]) -> list[slice]:
+def _levels(height: Heights) -> list[slice]:
     """The runs of inner nodes of equal height, from the bottom up."""
     starts = np.flatnonzero(np.diff(height)) + 1
     return [slice(start, end) for start, end in pairwise([*starts, len(height)])]
@@ -114,18 +120,25 @@ def _unpair(pairs: Pairs) -> tuple[Nodes, Nodes]:
 
 def _merge_neighbours(forest: _Forest, width: int, limit: int) -> _Forest:
     """Join roots 2k and 2k + 1, each `width` bits wide. A new node is a pair of old ones."""
-    padding = (0, len(forest.roots) % 2)
-    roots, root_toggles = np.pad(forest.roots, padding), np.pad(forest.root_toggles, padding)
+    roots, root_toggles = (
+        np.append(column, np.zeros(len(column) % 2, column.dtype))
+        for column in (forest.roots, forest.root_toggles)
+    )
     root_pairs = _pair(roots[::2], roots[1::2])
     pairs = _reachable_pairs(forest, root_pairs, limit)
-    height, low, high, toggle = _expand(forest, pairs, width)
+    height, low, high = _expand(forest, pairs)
+    first, second = (
+        np.where(forest.height[nodes] == height, forest.toggle[nodes], 0)
+        for nodes in _unpair(pairs)
+    )
+    toggle = first | second << width
     by_pair = np.argsort(pairs, kind="stable").astype(np.uint32)
     sorted_pairs = pairs[by_pair]
 
     def number(children: Pairs) -> Nodes:
         return by_pair[np.searchsorted(sorted_pairs, children)]
 
-    root_toggles = root_toggles[::2] | root_toggles[1::2] << np.uint64(width)
+    root_toggles = root_toggles[::2] | root_toggles[1::2] << width
     return _Forest(number(root_pairs), root_toggles, height, number(low), number(high), toggle)
 
 
@@ -141,15 +154,13 @@ def _reachable_pairs(forest: _Forest, roots: Pairs, limit: int) -> Pairs:
         count += len(level)
         if count > limit:
             raise DDMemoryError("the diagram passes the node limit")
-        _, low, high, _ = _expand(forest, level, 0)
+        _, low, high = _expand(forest, level)
         waiting = np.concatenate([waiting[~on_top], low[low != TERMINAL], high[high != TERMINAL]])
     return np.concatenate([np.zeros(1, np.uint64), *reversed(levels)])
 
 
-def _expand(
-    forest: _Forest, pairs: Pairs, width: int
-) -> tuple[NDArray[np.uint8], Pairs, Pairs, NDArray[np.uint64]]:
-    """Each pair's height, children and toggle. The lower of two nodes waits for the other."""
+def _expand(forest: _Forest, pairs: Pairs) -> tuple[Heights, Pairs, Pairs]:
+    """Each pair's height and children. The lower of two nodes waits for the other."""
     first, second = _unpair(pairs)
     height = forest.height[np.maximum(first, second)]
     first_moves, second_moves = forest.height[first] == height, forest.height[second] == height
@@ -160,24 +171,24 @@ def _expand(
         )
         for child in (forest.low, forest.high)
     )
-    toggle = (forest.toggle[second] * second_moves) << np.uint64(width)
-    return height, low, high, toggle | forest.toggle[first] * first_moves
+    return height, low, high
 
 
-def _number_canonically(forest: _Forest, order: tuple[int, ...]) -> Diagram:
+def _number_canonically(forest: _Forest, order: tuple[int, ...], output_bits: int) -> Diagram:
     """Sort each level by low child, high child and toggle, which forgets oxidd's numbering."""
     new = np.zeros(len(forest.height), np.uint32)
     old = np.zeros_like(new)
     for level in _levels(forest.height):
-        keys = forest.toggle[level], new[forest.high[level]], new[forest.low[level]]
+        keys = sortable(forest.toggle[level]), new[forest.high[level]], new[forest.low[level]]
         old[level] = level.start + np.lexsort(keys)
         new[old[level]] = np.arange(level.start, level.stop)
     return Diagram(
         order=order,
         root=int(new[forest.roots[0]]),
-        root_toggle=int(forest.root_toggles[0]),
+        root_toggle=int(padded(forest.root_toggles, output_bits)[0]),
         bit=np.array([0, *reversed(order)], np.uint8)[forest.height],
         low=new[forest.low[old]],
         high=new[forest.high[old]],
-        toggle=forest.toggle[old],
+        toggle=padded(forest.toggle[old], output_bits),
+        word_bits=max(WORD_BITS, output_bits),
     )

@@ -5,12 +5,14 @@ Effort is counted in nodes, never in time, so the same diagram always gives the 
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..diagram.diagram import TERMINAL, Diagram
+from ..diagram.words import Words, sortable
 
 # A variable stops moving once the diagram has grown by this factor over the best place so far.
 _MAX_GROWTH = 1.3
@@ -22,12 +24,13 @@ _PATIENCE_TURNS = 2
 _PROGRESS = 0.97
 # A swap's fixed cost, in entries.
 _SWAP_EFFORT = 300
+# An entry whose toggle is one of Python's integers costs as much as this many others.
+_WIDE_EFFORT = 3
 _RUN_LENGTHS = (1, 2, 4, 8)
 # Wider than this, a diagram is left alone: one swap would take too much memory.
 _MAX_ENTRIES = 8_000_000
 
 Indices = NDArray[np.intp]
-Toggles = NDArray[np.uint64]
 
 
 class _Level(NamedTuple):
@@ -39,7 +42,7 @@ class _Level(NamedTuple):
     bit: int
     low: Indices
     high: Indices
-    toggle: Toggles
+    toggle: Words
     nodes: int
 
 
@@ -53,7 +56,7 @@ def sift(diagram: Diagram) -> Diagram:
         return diagram
     sifter = _Sifter(levels)
     sifter.run()
-    return _to_diagram(sifter.best, diagram.root_toggle)
+    return _to_diagram(sifter.best, diagram)
 
 
 def reorder(diagram: Diagram, order: Sequence[int]) -> Diagram:
@@ -67,13 +70,14 @@ def reorder(diagram: Diagram, order: Sequence[int]) -> Diagram:
             moving[at : at + 2] = _swap(*moving[at : at + 2])
             if sum(len(level.low) for level in moving) > _MAX_ENTRIES:
                 return diagram
-    return _to_diagram(tuple(moving), diagram.root_toggle)
+    return _to_diagram(tuple(moving), diagram)
 
 
 class _Sifter:
     def __init__(self, levels: Levels) -> None:
         self.best = levels
         self.effort = 0
+        self._entry_effort = _WIDE_EFFORT if levels[0].toggle.dtype == object else 1
 
     def run(self) -> None:
         size, effort, idle = _size(self.best), 0, 0
@@ -123,7 +127,7 @@ class _Sifter:
     def _after(self, levels: Levels, swaps: range) -> Levels:
         for at in swaps:
             upper, lower = levels[at : at + 2]
-            self.effort += len(upper.low) + len(lower.low) + _SWAP_EFFORT
+            self.effort += (len(upper.low) + len(lower.low)) * self._entry_effort + _SWAP_EFFORT
             levels = (*levels[:at], *_swap(upper, lower), *levels[at + 2 :])
         return levels
 
@@ -132,12 +136,12 @@ def _size(levels: Levels) -> int:
     return sum(level.nodes for level in levels)
 
 
-def _is_node(low: Indices, high: Indices, toggle: Toggles) -> NDArray[np.bool_]:
+def _is_node(low: Indices, high: Indices, toggle: Words) -> NDArray[np.bool_]:
     tests: NDArray[np.bool_] = (low != high) | (toggle != 0)
     return tests
 
 
-def _level(bit: int, low: Indices, high: Indices, toggle: Toggles) -> _Level:
+def _level(bit: int, low: Indices, high: Indices, toggle: Words) -> _Level:
     return _Level(bit, low, high, toggle, int(np.count_nonzero(_is_node(low, high, toggle))))
 
 
@@ -156,8 +160,9 @@ def _swap(upper: _Level, lower: _Level) -> tuple[_Level, _Level]:
     )
 
 
-def _distinct(low: Indices, high: Indices, toggle: Toggles) -> tuple[Indices, Indices]:
+def _distinct(low: Indices, high: Indices, toggle: Words) -> tuple[Indices, Indices]:
     """The index of one of each distinct triple, and each triple's rank among those."""
+    toggle = sortable(toggle)
     width = int(max(low.max(), high.max())) + 1
     key, span = low * width + high, int(toggle.max()) + 1
     if width * width * span >> 63:
@@ -175,27 +180,29 @@ def _to_levels(diagram: Diagram) -> Levels | None:
         if entries > _MAX_ENTRIES:
             return None
         tests = (diagram.bit[nodes] == bit) & (nodes != TERMINAL)
-        toggle = diagram.toggle[nodes] * tests
+        toggle = np.where(tests, diagram.toggle[nodes], 0)
         children = [np.where(tests, child[nodes], nodes) for child in (diagram.low, diagram.high)]
         nodes, ranks = np.unique(np.concatenate(children), return_inverse=True)
         levels.append(_level(bit, ranks[: len(tests)], ranks[len(tests) :], toggle))
     return tuple(levels)
 
 
-def _to_diagram(levels: Levels, root_toggle: int) -> Diagram:
+def _to_diagram(levels: Levels, original: Diagram) -> Diagram:
     """Nodes are numbered as `bdd_to_diagram` numbers them."""
     total = _size(levels) + 1
-    bits, toggles = np.zeros(total, np.uint8), np.zeros(total, np.uint64)
+    bits, toggles = np.zeros(total, np.uint8), np.zeros(total, original.toggle.dtype)
     lows, highs = np.zeros(total, np.uint32), np.zeros(total, np.uint32)
     numbers, count = np.array([TERMINAL]), 1
     for level in reversed(levels):
         low, high = numbers[level.low], numbers[level.high]
         nodes = np.flatnonzero(_is_node(low, high, level.toggle))
-        nodes = nodes[np.lexsort((level.toggle[nodes], high[nodes], low[nodes]))]
+        nodes = nodes[np.lexsort((sortable(level.toggle[nodes]), high[nodes], low[nodes]))]
         new = np.arange(count, count + len(nodes))
         bits[new], toggles[new] = level.bit, level.toggle[nodes]
         lows[new], highs[new] = low[nodes], high[nodes]
         numbers, count = low, count + len(nodes)
         numbers[nodes] = new
     order = tuple(level.bit for level in levels)
-    return Diagram(order, int(numbers[0]), root_toggle, bits, lows, highs, toggles)
+    return replace(
+        original, order=order, root=int(numbers[0]), bit=bits, low=lows, high=highs, toggle=toggles
+    )

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .diagram import Diagram
+from ..schema.notation import WORD_BITS
+from .diagram import TERMINAL, Diagram
+from .words import Words, to_octets
 
 if TYPE_CHECKING:
     from .strides import Strides
@@ -23,9 +25,18 @@ class BatchReader:
         self._diagram = diagram
         self._asked = 0
 
-    def read_many(self, addresses: NDArray[np.uint32], kind: type = np.uint64) -> NDArray[Any]:
-        """The 33-bit result for each address of a flat array. `np.uint32` drops the covered bit."""
+    def read_many(self, addresses: Words, kind: type = np.uint64) -> Words:
+        """The result for each address of a flat array. `np.uint32` drops the covered bit.
+
+        Words of more than 32 bits are Python's integers, whatever the kind.
+        """
         diagram = self._diagram
+        if max(len(diagram.order), diagram.word_bits) > WORD_BITS:
+            wide = read_each(diagram, addresses)
+            if wide.dtype == object:
+                return wide if kind is np.uint64 else wide % diagram.covered_mask
+            return wide.astype(kind)
+        addresses = addresses.astype(np.uint32, copy=False)
         results: NDArray[Any] = np.empty(len(addresses), kind)
         before, self._asked = self._asked, self._asked + len(addresses)
         if before < _WALKS_FOR_TABLES + diagram.nodes <= self._asked:
@@ -42,6 +53,20 @@ class BatchReader:
         else:
             self.strides.read_into(addresses, results)
         return results
+
+
+def read_each(diagram: Diagram, addresses: Words) -> Words:
+    """The result at each address, for any widths, with no tables to prepare first."""
+    octets = to_octets(addresses, (len(diagram.order) + 7) // 8)
+    results = np.full(len(addresses), diagram.root_toggle, diagram.toggle.dtype)
+    walking, nodes = np.arange(len(addresses)), np.full(len(addresses), diagram.root)
+    while (going_on := nodes != TERMINAL).any():
+        walking, nodes = walking[going_on], nodes[going_on]
+        bits = diagram.bit[nodes]
+        high = (octets[walking, bits >> 3] >> (bits & 7) & 1).view(bool)
+        results[walking[high]] ^= diagram.toggle[nodes[high]]
+        nodes = np.where(high, diagram.high[nodes], diagram.low[nodes])
+    return results
 
 
 def _walk_into(diagram: Diagram, addresses: NDArray[np.uint32], results: NDArray[Any]) -> None:
