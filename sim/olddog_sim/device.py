@@ -57,7 +57,10 @@ class Device(ABC):
 
     @abstractmethod
     def read(self, address: int) -> int | None:
-        """The word that a `load` would find, or None for `!address`. The parser is undisturbed."""
+        """The word that a `load` would find, or None for `!address`. The parser is undisturbed.
+
+        Raises `QueryError` for `!width`.
+        """
 
     @abstractmethod
     def registers(self) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.schema.notation import dotted, name_key
+from olddog_implants.schema.notation import WORD_BITS, dotted, name_key
 
 from .syntax import MAX_MOUNTS
 
@@ -34,6 +34,8 @@ class Mounts:
         if len(self._mounts) > MAX_MOUNTS:
             raise OlddogError(f"a socket mounts at most {MAX_MOUNTS} implants")
         for index, mount in enumerate(self._mounts):
+            if mount.base is not None and mount.implant.schema.is_wide:
+                raise OlddogError(f"cannot mount at a base: {only_by_name(mount.implant)}")
             if mount.start % mount.size:
                 raise OlddogError(
                     f"cannot mount {mount.implant.name} at {dotted(mount.start)}: "
@@ -60,8 +62,16 @@ class Mounts:
 
     @property
     def by_name(self) -> dict[str, Mount]:
-        """What `select` finds for each name's key: the first mount of that implant."""
+        """What a query or `select` finds for each name's key: the first mount of that implant."""
         return {name_key(mount.implant.name): mount for mount in reversed(self._mounts)}
+
+
+def only_by_name(implant: Implant) -> str:
+    """Why words do not reach a wide implant."""
+    return (
+        f"{implant.name} is wider than {WORD_BITS} bits, so it answers named queries only, "
+        "and takes no dotted words, live words or microcode"
+    )
 
 
 def _check_pair(earlier: Mount, mount: Mount) -> None:

@@ -43,6 +43,9 @@ def parse_ipv6(text: str) -> int | None:
     """The number that an IPv6 address spells, or None. It has no zone and no prefix length."""
     from ipaddress import AddressValueError, IPv6Address
 
+    groups, _, last = text.rpartition(":")
+    if (word := parse_dotted(last)) is not None:  # which, unlike `ipaddress`, takes leading zeros
+        text = f"{groups}:{word >> 16:x}:{word & 0xFFFF:x}"
     try:
         return None if "%" in text else int(IPv6Address(text))
     except AddressValueError:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from ..errors import Fault, OlddogError, QueryError
-from .notation import BLANKS, MAX_FIELD_BITS, parse_decimal, parse_dotted
+from .notation import MAX_FIELD_BITS, parse_decimal, parse_dotted
 
 MAX_PLACES = 9
 MAX_STEPS = (1 << MAX_FIELD_BITS) - 1
@@ -67,8 +67,7 @@ class Scale:
     def code(self, text: str, bits: int) -> int:
         """`>=` or `<=` may come first, if all such values have the code of that open end."""
         bound = text[:2] if text.startswith((AT_LEAST, AT_MOST)) else ""
-        value = text[2:].lstrip(BLANKS) if bound else text
-        code, top = self.steps(value) - self.minimum, (1 << bits) - 1
+        code, top = self.steps(text.removeprefix(bound)) - self.minimum, (1 << bits) - 1
         if (code < 0 and not self.open_below) or (code > top and not self.open_above):
             span = f"{self.spell(self.minimum)} to {self.spell(self.minimum + top)}"
             raise QueryError(Fault.RANGE, f"{text} is outside {span}")

@@ -12,10 +12,12 @@ from olddog_implants.schema.fields import Vocabulary
 from olddog_implants.schema.notation import WORD_MAX, dotted, escape, name_key, unescape
 from olddog_implants.schema.terms import parse_names, spell_names
 
-from .memory import Memory
+from .memory import Memory, refuse_wide
 
 
 def answer(kind: Answer, operands: Sequence[int | str], memory: Memory, limit: int) -> str:
+    if kind not in (Answer.GET, Answer.GET_DECIMAL, Answer.SELECT):
+        refuse_wide(memory.selected)
     match kind, operands:
         case Answer.GET, [int(word)]:
             return f"#{dotted(word)}"

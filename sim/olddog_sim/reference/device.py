@@ -8,7 +8,7 @@ from olddog_hw.language.microcode import Answering
 from olddog_hw.language.mounts import Mounts
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import REGISTERS, Glyph
-from olddog_implants.errors import QueryError
+from olddog_implants.errors import Fault, QueryError
 
 from ..device import Device, Reply
 from .answers import answer
@@ -69,7 +69,9 @@ class ModelDevice(Device):
     def read(self, address: int) -> int | None:
         try:
             return self._memory.read(address)
-        except QueryError:
+        except QueryError as error:
+            if error.fault == Fault.WIDTH:
+                raise
             return None
 
     def registers(self) -> list[int]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.mounts import Mount, Mounts, only_by_name
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import dotted
@@ -30,6 +30,7 @@ class Memory:
         if address in self.live:
             return self.live[address]
         for mount in (*self.mounts.windows, self.bank):
+            refuse_wide(mount)
             if mount and 0 <= address - mount.start < mount.size:
                 self.last_read = mount, address - mount.start
                 return mount.implant.lookup(address - mount.start)
@@ -54,3 +55,9 @@ class Memory:
             if code is not None:
                 return candidate, code
         raise QueryError(Fault.NAME, f"no vocabulary has the name {name.strip()!r}")
+
+
+def refuse_wide(mount: Mount | None) -> None:
+    """For all that works on words."""
+    if mount and mount.implant.schema.is_wide:
+        raise QueryError(Fault.WIDTH, only_by_name(mount.implant))

@@ -3,15 +3,22 @@
 import re
 from dataclasses import dataclass
 
+from olddog_hw.language.mounts import Mount
 from olddog_hw.language.syntax import MAX_TEXT_BYTES, Glyph
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.implant import covered_word
 from olddog_implants.schema.notation import BLANKS as BLANK_TEXT
 from olddog_implants.schema.notation import dotted, name_key, parse_dotted, unescape
-from olddog_implants.schema.terms import parse_terms, spell_names, spell_terms
+from olddog_implants.schema.terms import (
+    parse_terms,
+    spell_names,
+    spell_state,
+    spell_terms,
+    split_implant,
+)
 
 from .glyphs import BLANKS, LINE_ENDS, as_text
-from .memory import Memory
+from .memory import Memory, refuse_wide
 from .trigger import Kind, Trigger
 
 _WORD_LIKE = re.compile(rb"[0-9.# \t`]*")
@@ -117,18 +124,29 @@ class Relations:
         return Trigger(kind, forced, self.start, written=written, cause=cause)
 
     def _named_arrow(self, left: _Names | _Forced, memory: Memory) -> str:
+        mount = memory.selected
         if isinstance(left, _Forced) and left.address is not None:
             address = left.address
         elif name_key(unescape(text := _text(left))) == "state":
-            if 0 not in memory.live or memory.selected is None:
+            refuse_wide(mount)
+            if 0 not in memory.live or mount is None:
                 raise QueryError(Fault.ADDRESS, "the state needs live word 0 and an implant")
             self._left = _Forced(memory.live[0])
-            return spell_terms(memory.inputs, memory.live[0])
+            return spell_state(memory.inputs, memory.live[0])
         else:
-            address = parse_terms(memory.inputs, text)
-        assert memory.selected is not None  # with no fields, every query has faulted
-        memory.last_read = memory.selected, address % memory.selected.size
-        return spell_terms(memory.outputs, covered_word(memory.selected.implant, address))
+            mount, address = _query(text, memory)
+        assert mount is not None
+        memory.last_read = mount, address % mount.size
+        return spell_terms(mount.implant.schema.outputs, covered_word(mount.implant, address))
+
+
+def _query(text: str, memory: Memory) -> tuple[Mount, int]:
+    name, terms = split_implant(text)
+    mount = memory.selected if name is None else memory.mounts.by_name.get(name_key(name))
+    if mount is None:
+        cause = f"{(name or '').strip()!r} is neither an implant nor of the form 'field: value'"
+        raise QueryError(Fault.FIELD, "no implant is mounted" if name is None else cause)
+    return mount, parse_terms(mount.implant.schema.inputs, terms, mount.implant.declarations)
 
 
 def _word(content: bytes) -> _Word | None:
@@ -157,12 +175,15 @@ def _read(left: _Word, memory: Memory) -> int:
 
 
 def _code_of(left: _Names | _Forced, memory: Memory) -> int:
-    field, code = memory.find_name(unescape(_text(left)))
+    name = unescape(_text(left))
+    refuse_wide(memory.selected)
+    field, code = memory.find_name(name)
     return code << field.shift
 
 
 def _name_of(left: _Word, memory: Memory) -> str:
     word = _value(left)
+    refuse_wide(memory.selected)
     for field in memory.outputs if left.was_read else memory.inputs + memory.outputs:
         if field.vocabulary:
             if name := spell_names(field.vocabulary, field.extract(word)):

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.mounts import Mount, Mounts, only_by_name
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import DEFAULT_LIMIT, MAX_LIVE_WORDS, REGISTERS
 from olddog_implants.errors import Fault, OlddogError, QueryError
@@ -161,6 +161,8 @@ class Socket:
             if word is None:
                 live.pop(_word(address), None)
             else:
+                if self.implants and all(each.schema.is_wide for each in self.implants):
+                    raise OlddogError(only_by_name(self.implants[0]))
                 live[_word(address)] = _word(word)
             if len(live) > MAX_LIVE_WORDS:
                 raise OlddogError(f"a socket holds at most {MAX_LIVE_WORDS} live words")

@@ -131,7 +131,11 @@ def test_every_step_reads_back(scale):
         (lambda: Vocabulary("v", {"None": 1}, flags=True), "means no flags"),
         (lambda: Schema([], [NUMBER]), "at least one field"),
         (lambda: Schema([NUMBER, NUMBER], [NUMBER]), "given twice"),
-        (lambda: Schema([NUMBER, Field("m", 29)], [NUMBER]), "take 33 bits"),
+        (
+            lambda: Schema([NUMBER, Field("m", 125), Field("k", 128)], [NUMBER]),
+            r"take 257 bits, and the limit is 256; the widest are k \(128\), m \(125\)",
+        ),
+        (lambda: Schema([Field("m", 129)], [NUMBER]), "has 129 bits"),
         (lambda: Schema([Field("m", 0)], [NUMBER]), "has 0 bits"),
         (lambda: Schema([Field("m", 1, ROOMS)], [NUMBER]), "does not fit"),
         (lambda: Schema([Field("m", 2, ROOMS, CENTS)], [NUMBER]), "both a number and a name"),
