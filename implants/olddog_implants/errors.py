@@ -1,6 +1,10 @@
 """The errors that users are meant to see. Anything else that escapes is a bug."""
 
+import re
 from enum import StrEnum
+
+# No field holds a number of this many digits, so a message need not repeat it whole.
+_LONG_NUMBER = re.compile(r"([0-9]{40})[0-9]{41,}")
 
 
 class OlddogError(Exception):
@@ -28,6 +32,7 @@ class QueryError(OlddogError):
     """A query that has no answer. `fault` is what the socket would force for it."""
 
     def __init__(self, fault: Fault, cause: str = "") -> None:
+        cause = _LONG_NUMBER.sub(r"\1…", cause)
         super().__init__(f"{fault}: {cause}" if cause else str(fault))
         self.fault = fault
         self.cause = cause

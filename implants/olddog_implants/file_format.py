@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .diagram.diagram import TERMINAL, Diagram, packed, padded
+from .diagram.diagram import TERMINAL, Diagram, packed, padded, word_bits_for
 from .diagram.words import Words, from_octets, to_octets
 from .errors import OlddogError
 from .implant import Implant
@@ -35,7 +35,8 @@ T = TypeVar("T")
 def implant_to_bytes(implant: Implant) -> bytes:
     diagram, output_bits = implant.diagram, implant.schema.output_bits
     header = json.dumps(_header(implant), sort_keys=True, separators=(",", ":")).encode()
-    columns = diagram.bit, diagram.low, diagram.high, packed(diagram.toggle, output_bits)
+    toggle = packed(diagram.toggle, output_bits)
+    columns: list[Words] = [diagram.bit, diagram.low, diagram.high, toggle]
     body = b"".join(
         to_octets(column[1:], size).tobytes()
         for column, size in zip(columns, _column_sizes(diagram.nodes, output_bits), strict=True)
@@ -192,7 +193,7 @@ def _diagram(header: object, body: memoryview, schema: Schema) -> Diagram:
     bit, low, high, toggle = _columns(body, nodes, schema.output_bits)
     if int(toggle.max()) >> schema.output_bits + 1:
         raise OlddogError("a node sets a bit beyond the outputs")
-    word_bits = max(WORD_BITS, schema.output_bits)
+    word_bits = word_bits_for(schema.output_bits)
     diagram = Diagram(
         order=tuple(order),
         root=root,

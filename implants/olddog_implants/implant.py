@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .diagram.batches import BatchReader
-from .diagram.diagram import Diagram
+from .diagram.diagram import Diagram, word_bits_for
 from .errors import Fault, OlddogError, QueryError
 from .schema.declarations import NO_DECLARATIONS, Declarations
 from .schema.fields import Field, Schema, check_names
-from .schema.notation import WORD_BITS, dotted
+from .schema.notation import dotted
 from .schema.terms import as_written, pack_terms, term_codes
 from .support.files import write_atomically
 from .support.messages import shown_number
@@ -38,7 +38,7 @@ class Implant:
 
     def __post_init__(self) -> None:
         check_names([self.name], "the implant's name")
-        if self.diagram.word_bits != max(WORD_BITS, self.schema.output_bits):
+        if self.diagram.word_bits != word_bits_for(self.schema.output_bits):
             raise OlddogError(f"the diagram of {self.name} is not as wide as its outputs")
 
     @staticmethod

@@ -5,7 +5,6 @@ Readers are imported on demand, so that opening a compiled implant never loads t
 
 import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,8 +56,7 @@ def compile(
     elif options:
         raise OlddogError(f"{source.name} is already read, so {', '.join(options)} cannot apply")
     declarations = declare(source.schema, declared, source.declarations)
-    implant = compile_source(source, name=name, node_limit=node_limit)
-    return replace(implant, declarations=declarations)
+    return compile_source(source, name=name, node_limit=node_limit, declarations=declarations)
 
 
 def open_source(name_or_path: str | os.PathLike[str], **options: Any) -> "Source":

@@ -8,11 +8,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .diagram.diagram import COVERED
-from .diagram.domains import Domain, cube, listed
-from .diagram.sweeps import Integers, changes, constant_reading, covered_addresses, read_each
+from .diagram.batches import read_each
+from .diagram.domains import Domain, cube, cubes, listed
+from .diagram.sweeps import changes, constant_reading, covered_addresses
+from .diagram.words import Words, from_octets, kind_for
 from .implant import Implant
-from .schema.fields import Field, Vocabulary
+from .schema.fields import Field
 
 _SAMPLES = 2048
 # Two sets of flags can alternate from one code to the next, over billions of codes.
@@ -58,7 +59,7 @@ def cases(
     runs = _name_runs if _holds_names(varied) else _block_runs
     groups: dict[int, list[range]] = {}
     for count, (codes, reading) in enumerate(_joined(runs(implant, varied, address))):
-        if reading & COVERED:
+        if reading & implant.diagram.covered_mask:
             groups.setdefault(reading if varied.vocabulary else codes.start, []).append(codes)
         if len(groups) > most or (varied.is_flags and count >= _MOST_FLAG_RANGES):
             return None
@@ -69,41 +70,46 @@ def same_answer(implant: Implant, known: Mapping[str, int], field: str, codes: r
     """Whether consecutive codes of one input answer alike, whatever the unknown inputs are."""
     varied = _input(implant, field)
     bits = _bits(implant, varied)
-    if varied.vocabulary and _holds_names(varied):
-        named = _name_codes(varied.vocabulary)
-        starts = named[(named >= codes.start) & (named < codes.stop)] << varied.shift
-        parts = [(int(starts[0]), listed(bits, starts))] if len(starts) else []
+    start, stop = (min(max(end, 0), varied.top + 1) for end in (codes.start, codes.stop))
+    if _holds_names(varied):
+        named = _name_codes(implant, varied)
+        addresses = named[(named >= start) & (named < stop)] << varied.shift
+        if not len(addresses):
+            return True
+        first, among = int(addresses[0]), listed(bits, addresses)
     else:
         free = _free_bits(varied)
-        parts = [
-            (start << varied.shift, cube(bits, start << varied.shift, (low & free) << varied.shift))
-            for start, low in _aligned_blocks(max(codes.start, 0), min(codes.stop, varied.top + 1))
-            if not start & ~free
+        blocks = [
+            (code << varied.shift, (low & free) << varied.shift)
+            for code, low in _aligned_blocks(start, stop)
+            if not code & ~free
         ]
+        if not blocks:
+            return True
+        first, among = blocks[0][0], cubes(bits, blocks)
     others = [domain for domain in _region(implant, known) if bits[0] not in domain]
-    return not any(
-        changes(implant.diagram, [*others, part], _mask(varied), parts[0][0]) for _, part in parts
-    )
+    return not changes(implant.diagram, [*others, among], _mask(varied), first)
 
 
-def _influence(implant: Implant, field: Field, addresses: Integers) -> int:
+def _influence(implant: Implant, field: Field, addresses: Words) -> int:
     """How many of the addresses change their answer when the field gets a code at random."""
     random = np.random.RandomState(0)  # whose stream is the same in every numpy
-    if field.vocabulary and _holds_names(field):
-        codes = random.choice(_name_codes(field.vocabulary), len(addresses))
+    if _holds_names(field):
+        codes = random.choice(_name_codes(implant, field), len(addresses))
+    elif kind_for(field.bits) is object:
+        octets = random.randint(0, 256, (len(addresses), field.bits // 8 + 1), np.uint8)
+        codes = from_octets(octets).astype(object) & _free_bits(field)
     else:
         codes = random.randint(0, field.top + 1, len(addresses), np.int64) & _free_bits(field)
-    changed = addresses & ~_mask(field) | codes << field.shift
+    changed = addresses & ~_mask(field) | codes.astype(addresses.dtype) << field.shift
     return int((read_each(implant.diagram, addresses) != read_each(implant.diagram, changed)).sum())
 
 
 def _name_runs(implant: Implant, field: Field, address: int) -> Iterator[tuple[range, int]]:
-    assert field.vocabulary
-    codes = _name_codes(field.vocabulary)
+    codes = _name_codes(implant, field)
     readings = read_each(implant.diagram, address | codes << field.shift)
-    starts = np.flatnonzero(
-        (np.diff(codes, prepend=-2) != 1) | (np.diff(readings, prepend=-1) != 0)
-    )
+    breaks = (np.diff(codes) != 1) | (readings[1:] != readings[:-1])
+    starts = np.flatnonzero(np.insert(breaks, 0, True))
     for start, stop in zip(starts, [*starts[1:], len(codes)], strict=True):
         yield range(codes[start], codes[stop - 1] + 1), int(readings[start])
 
@@ -151,19 +157,20 @@ def _region(implant: Implant, known: Mapping[str, int]) -> list[Domain]:
         bits = _bits(implant, field)
         if field.name in known:
             region.append(cube(bits, known[field.name] << field.shift))
-        elif field.vocabulary and _holds_names(field):
+        elif _holds_names(field):
             built = _name_domains.setdefault(implant, {})
             if field.name not in built:
-                built[field.name] = listed(bits, _name_codes(field.vocabulary) << field.shift)
+                built[field.name] = listed(bits, _name_codes(implant, field) << field.shift)
             region.append(built[field.name])
         else:
             region.append(cube(bits, 0, _free_bits(field) << field.shift))
     return region
 
 
-def _name_codes(vocabulary: Vocabulary) -> Integers:
-    """In rising order."""
-    return np.fromiter(vocabulary.codes.values(), np.int64)
+def _name_codes(implant: Implant, field: Field) -> Words:
+    """In rising order, and of a type that holds a whole address."""
+    assert field.vocabulary
+    return np.fromiter(field.vocabulary.codes.values(), kind_for(implant.schema.input_bits))
 
 
 def _holds_names(field: Field) -> bool:

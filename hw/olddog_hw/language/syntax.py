@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from olddog_implants.schema import notation
+
 
 class Glyph(IntEnum):
     """Each is three bytes of UTF-8, read here as one big-endian number."""
@@ -39,7 +41,7 @@ MDR = REGISTERS.index("MDR")
 MAX_INSTRUCTIONS = 256
 MAX_LABELS = 32
 MAX_LABEL_BYTES = 32
-MAX_TEXT_BYTES = 1024
+MAX_TEXT_BYTES = notation.MAX_TEXT_BYTES
 MAX_HITS = 8
 MAX_LIVE_WORDS = 64
 MAX_MOUNTS = 64

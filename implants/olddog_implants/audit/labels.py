@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
+from ipaddress import IPv6Address
 
-from ..diagram.diagram import COVERED, Reading
+from ..diagram.diagram import Reading, word_bits_for
 from ..errors import Fault
 from ..schema.fields import Field, Schema
-from ..schema.terms import spell_terms
+from ..schema.notation import IPV6_BITS, WORD_MAX, escape
+from ..schema.terms import spell_input, spell_terms
 
 
 def printable(text: str) -> str:
@@ -28,13 +30,28 @@ def bit_label(fields: Sequence[Field], bit: int) -> str:
 
 def toggle_label(schema: Schema, toggle: int) -> str:
     """The codes are those of the XOR, so only a flag's has a name. Empty if nothing flips."""
-    parts = ["covered"] if toggle & COVERED else []
+    parts = ["covered"] if toggle >> word_bits_for(schema.output_bits) else []
     for field in schema.outputs:
         code = field.extract(toggle)
         flags = field.vocabulary.names(code) if field.vocabulary and field.is_flags else None
         if code:
             parts.append(f"{field.name} {', '.join(flags) if flags else code}")
     return "⊕ " + "; ".join(parts) if parts else ""
+
+
+def input_label(field: Field, code: int) -> str:
+    """As a query may give it. IPv6 is easier on the eye than up to 39 digits."""
+    is_plain = not (field.vocabulary or field.scale)
+    if is_plain and field.bits == IPV6_BITS and code > WORD_MAX:
+        return str(IPv6Address(code))
+    return spell_input(field, code)
+
+
+def query_label(schema: Schema, address: int) -> str:
+    return "; ".join(
+        f"{escape(field.name)}: {input_label(field, field.extract(address))}"
+        for field in schema.inputs
+    )
 
 
 def answer_label(schema: Schema, reading: Reading) -> str:

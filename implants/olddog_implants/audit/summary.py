@@ -20,6 +20,7 @@ def summarise(implant: Implant) -> dict[str, Any]:
         "description": implant.description,
         "input_bits": schema.input_bits,
         "output_bits": schema.output_bits,
+        "wide": schema.is_wide,
         "inputs": [_field(field) for field in schema.inputs],
         "outputs": [_field(field) for field in schema.outputs],
         "declarations": as_keywords(implant.declarations),

@@ -6,21 +6,26 @@ from oxidd.util import DDMemoryError
 
 from ..bdd.from_diagram import diagram_to_bdds
 from ..bdd.points import count, least_point, value_at
-from ..bdd.space import Space
+from ..bdd.space import Bdd, Space
 from ..compiler.source import Source
-from ..diagram.diagram import COVERED, Diagram, Reading
+from ..diagram.diagram import Diagram, Reading
 from ..errors import OlddogError
-from ..schema.notation import WORD_BITS
+from ..schema.fields import Schema
+from .codes import Code
 
 
 @dataclass(frozen=True)
 class Counterexample:
-    """The lowest address at which the two disagree, and how many such addresses there are."""
+    """An address at which the two disagree, and how many such addresses there are.
+
+    It is the lowest that a named query reaches, or failing that the lowest of all.
+    """
 
     address: int
     stored: Reading
     expected: Reading
     addresses: int
+    nameable: bool
 
 
 def find_counterexample(diagram: Diagram, source: Source, node_limit: int) -> Counterexample | None:
@@ -39,14 +44,28 @@ def find_counterexample(diagram: Diagram, source: Source, node_limit: int) -> Co
 def _compare(diagram: Diagram, source: Source, space: Space) -> Counterexample | None:
     function = source.build(space)
     expected = [output & function.covered for output in function.outputs]
-    expected += [space.false] * (WORD_BITS - len(expected)) + [function.covered]
+    expected += [space.false] * (diagram.word_bits - len(expected)) + [function.covered]
     wrong = space.false
     for stored_bit, bit in zip(diagram_to_bdds(diagram, space, space.bits), expected, strict=True):
         space.collect_garbage()
         wrong |= stored_bit ^ bit
     if not wrong.satisfiable():
         return None
-    address = least_point(space, wrong, reversed(range(len(space.bits))))
-    result = value_at(space, expected, address)
-    reading = Reading(result & (COVERED - 1), result >= COVERED)
-    return Counterexample(address, diagram.read(address), reading, count(space, wrong))
+    named = wrong & _nameable(source.schema, space)
+    nameable = named.satisfiable()
+    address = least_point(space, named if nameable else wrong, reversed(range(len(space.bits))))
+    reading = diagram.reading(value_at(space, expected, address))
+    return Counterexample(address, diagram.read(address), reading, count(space, wrong), nameable)
+
+
+def _nameable(schema: Schema, space: Space) -> Bdd:
+    """The addresses in which every name and every flag is one that a query can spell."""
+    nameable = space.true
+    for field in schema.inputs:
+        bits = space.bits[field.shift : field.shift + field.bits]
+        if field.vocabulary and field.is_flags:
+            for place, bit in enumerate(bits):
+                nameable &= space.true if field.vocabulary.names(1 << place) else ~bit
+        elif field.vocabulary:
+            nameable &= Code(space, bits).among(field.vocabulary.codes.values())
+    return nameable

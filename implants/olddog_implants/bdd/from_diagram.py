@@ -8,18 +8,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..diagram.diagram import Diagram
-from ..schema.notation import WORD_BITS
+from ..diagram.words import to_octets
 from .from_arrays import BulkBuilder
 from .space import Bdd, Space
 
 
 def diagram_to_bdds(diagram: Diagram, space: Space, address: Sequence[Bdd]) -> list[Bdd]:
-    """The walk's 33 bits, the word and then the covered bit, when address bit k is `address[k]`."""
+    """Each bit of the word, and then the covered bit, when address bit k is `address[k]`."""
     levels = [(bit, diagram.level(bit)) for bit in reversed(diagram.order)]
+    octets = to_octets(diagram.toggle, diagram.word_bits // 8 + 1)
     results = []
-    for result_bit in range(WORD_BITS + 1):
+    for result_bit in range(diagram.word_bits + 1):
         builder = BulkBuilder(space)
-        toggles = (diagram.toggle >> np.uint64(result_bit) & np.uint64(1)).astype(np.int64)
+        toggles = (octets[:, result_bit // 8] >> result_bit % 8 & 1).astype(np.int64)
         # What the walk from each node adds to this bit. From the terminal, nothing.
         literals = np.zeros(len(toggles), np.int64)
         for bit, nodes in levels if toggles.any() else ():

@@ -14,10 +14,9 @@ from numpy.typing import NDArray
 from oxidd.util import DDMemoryError
 
 from ..bdd.space import Bdd, Function, Space
-from ..diagram.diagram import TERMINAL, Diagram, padded
+from ..diagram.diagram import TERMINAL, Diagram, padded, word_bits_for
 from ..diagram.words import Words, sortable
 from ..errors import OlddogError
-from ..schema.notation import WORD_BITS
 
 Nodes = NDArray[np.uint32]
 Pairs = NDArray[np.uint64]
@@ -190,5 +189,5 @@ def _number_canonically(forest: _Forest, order: tuple[int, ...], output_bits: in
         low=new[forest.low[old]],
         high=new[forest.high[old]],
         toggle=padded(forest.toggle[old], output_bits),
-        word_bits=max(WORD_BITS, output_bits),
+        word_bits=word_bits_for(output_bits),
     )

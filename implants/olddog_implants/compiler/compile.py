@@ -10,8 +10,11 @@ from ..bdd import DEFAULT_NODE_LIMIT
 from ..diagram.diagram import Diagram
 from ..errors import OlddogError
 from ..implant import Implant
+from ..schema.declarations import Declarations
 from ..schema.fields import check_names
+from ..support.messages import shown_number
 from .ordering import best_diagram
+from .query_sizes import size_warnings
 from .source import Source
 
 MAX_NODE_LIMIT = 1 << 30
@@ -23,27 +26,32 @@ _log = logging.getLogger("olddog.compile")
 
 
 def compile_source(
-    source: Source, *, name: str | None = None, node_limit: int = DEFAULT_NODE_LIMIT
+    source: Source,
+    *,
+    name: str | None = None,
+    node_limit: int = DEFAULT_NODE_LIMIT,
+    declarations: Declarations | None = None,
 ) -> Implant:
+    """`name` and `declarations` take the place of the source's own."""
     check_node_limit(node_limit)
     started = time.monotonic()
     name = source.name if name is None else name
     check_names([name], "the implant's name")
     schema = source.schema
+    declarations = source.declarations if declarations is None else declarations
     _log.info("compiling %s: %d bits to %d", name, schema.input_bits, schema.output_bits)
     diagram = _build(source, node_limit)
-    for warning in source.warnings():
+    for warning in *source.warnings(), *size_warnings(name, schema, declarations):
         _log.warning("warning: %s", warning)
     elapsed = time.monotonic() - started
     _log.info("compiled %s to %s nodes in %.1f s", name, f"{diagram.nodes:,}", elapsed)
-    return Implant(
-        name, source.description, schema, diagram, source.provenance, source.declarations
-    )
+    return Implant(name, source.description, schema, diagram, source.provenance, declarations)
 
 
 def check_node_limit(node_limit: int) -> None:
     if not isinstance(node_limit, int) or not 1 <= node_limit <= MAX_NODE_LIMIT:
-        raise OlddogError(f"the node limit must be 1 to {MAX_NODE_LIMIT:,}, not {node_limit!r}")
+        given = shown_number(node_limit) if isinstance(node_limit, int) else repr(node_limit)
+        raise OlddogError(f"the node limit must be 1 to {MAX_NODE_LIMIT:,}, not {given}")
     try:
         # oxidd reserves as much at once, and ends the process if it cannot.
         np.empty(node_limit * _NODE_BYTES, np.uint8)

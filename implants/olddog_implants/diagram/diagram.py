@@ -91,6 +91,10 @@ class Diagram:
         return everything - count if self.root_toggle & self.covered_mask else count
 
 
+def word_bits_for(output_bits: int) -> int:
+    return max(WORD_BITS, output_bits)
+
+
 def padded(results: Words, output_bits: int) -> Words:
     """As a diagram holds them, from results whose covered bit stands just above the outputs."""
     if output_bits > WORD_BITS:

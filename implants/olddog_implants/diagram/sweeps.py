@@ -9,27 +9,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .diagram import COVERED, Diagram
+from .diagram import Diagram
 from .domains import REJECTED, Domain
+from .words import Words, kind_for
 
 Integers = NDArray[np.int64]
-
-
-def read_each(diagram: Diagram, addresses: Integers) -> Integers:
-    """The word and the covered bit at each address, with no tables to prepare first."""
-    nodes = np.full(len(addresses), diagram.root)
-    results = np.full(len(addresses), diagram.root_toggle)
-    for bit in diagram.order:
-        nodes, toggles = _step(diagram, bit, nodes, addresses >> bit & 1)
-        results ^= toggles
-    return results
 
 
 def changes(diagram: Diagram, region: Sequence[Domain], mask: int, fixed: int) -> bool:
     """Whether some address of the region reads differently once its `mask` bits are `fixed`."""
     # A column is a pair of walks: each domain's state, then the node of either walk.
     walks = np.array([[0]] * len(region) + [[diagram.root]] * 2)
-    differences = np.zeros(1, np.int64)
+    differences = np.zeros(1, diagram.toggle.dtype)
     unread = mask
     for bit in diagram.order:
         walks, parents, values = _branch(region, bit, walks)
@@ -40,7 +31,7 @@ def changes(diagram: Diagram, region: Sequence[Domain], mask: int, fixed: int) -
         order, starts = _group(walks)
         differences = differences[order]
         # Pairs that merge share their future, so they cannot both end with no difference.
-        if (np.diff(differences) != 0)[~starts[1:]].any():
+        if (differences[1:] != differences[:-1])[~starts[1:]].any():
             return True
         walks, differences = walks[:, order[starts]], differences[starts]
         unread &= ~(1 << bit)
@@ -54,16 +45,17 @@ def changes(diagram: Diagram, region: Sequence[Domain], mask: int, fixed: int) -
     return False
 
 
-def covered_addresses(diagram: Diagram, region: Sequence[Domain], count: int) -> Integers:
+def covered_addresses(diagram: Diagram, region: Sequence[Domain], count: int) -> Words:
     """`count` of the region's covered addresses, evenly spread over them. Empty if it has none."""
     # A column is a walk: each domain's state, then its node and its covered bit.
-    walks = np.array([[0]] * len(region) + [[diagram.root], [diagram.root_toggle & COVERED]])
-    paths = np.ones(1, np.int64)
+    covered, kind = diagram.covered_mask, kind_for(len(diagram.order))
+    walks = np.array([[0]] * len(region) + [[diagram.root], [diagram.root_toggle // covered]])
+    paths: Words = np.ones(1, kind)
     levels = []
     for bit in diagram.order:
         walks, parents, values = _branch(region, bit, walks)
         walks[-2], toggles = _step(diagram, bit, walks[-2], values)
-        walks[-1] ^= toggles & COVERED
+        walks[-1] ^= toggles >= covered
         order, starts = _group(walks)
         weights = paths[parents[order]]
         before = np.cumsum(weights) - weights
@@ -71,14 +63,15 @@ def covered_addresses(diagram: Diagram, region: Sequence[Domain], count: int) ->
         walks, paths = walks[:, order[starts]], np.add.reduceat(weights, np.flatnonzero(starts))
     ends = np.flatnonzero(walks[-1])
     if not len(ends):
-        return np.zeros(0, np.int64)
+        return np.zeros(0, kind)
     # The paths into each walk are numbered, so a number leads back to the root along one of them.
-    ranks = np.arange(count) * paths[ends[0]] // count
-    current, addresses = np.full(count, ends[0]), np.zeros(count, np.int64)
+    ranks = (np.arange(count, dtype=object) * int(paths[ends[0]]) // count).astype(kind)
+    current = np.full(count, ends[0])
+    addresses: Words = np.zeros(count, kind)
     for bit, parents, values, before, firsts in reversed(levels):
         ranks = ranks + firsts[current]
         edges = np.searchsorted(before, ranks, side="right") - 1
-        addresses |= values[edges] << bit
+        addresses |= values[edges].astype(kind, copy=False) << bit
         current, ranks = parents[edges], ranks - before[edges]
     return addresses
 
@@ -115,13 +108,11 @@ def _branch(
     return branched, parents, values
 
 
-def _step(
-    diagram: Diagram, bit: int, nodes: Integers, values: Integers
-) -> tuple[Integers, Integers]:
+def _step(diagram: Diagram, bit: int, nodes: Integers, values: Integers) -> tuple[Integers, Words]:
     """Each walk's next node and toggle. One whose node tests a later bit stays where it is."""
     children, toggles = diagram.edges
     tested, edges = diagram.bit[nodes] == bit, 2 * nodes + values
-    return np.where(tested, children[edges], nodes), toggles[edges].view(np.int64) * tested
+    return np.where(tested, children[edges], nodes), toggles[edges * tested]
 
 
 def _group(walks: Integers) -> tuple[Integers, NDArray[np.bool_]]:

@@ -11,6 +11,8 @@ WORD_MAX = (1 << WORD_BITS) - 1
 MAX_FIELD_BITS = 128
 MAX_SIDE_BITS = 256
 IPV6_BITS = 128
+# Between ⟦ and ⟧, or in a line of code.
+MAX_TEXT_BYTES = 1024
 BLANKS = " \t`"
 
 _DOTTED = re.compile(r"([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})\.([0-9]{1,3})")

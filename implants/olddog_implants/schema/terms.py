@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from decimal import Decimal
+from ipaddress import IPv4Network, IPv6Network
 
 from ..errors import Fault, QueryError
 from .declarations import NO_DECLARATIONS, Declarations
@@ -18,6 +18,7 @@ from .notation import (
     split_unescaped,
     unescape,
 )
+from .python_values import as_text
 
 # What a query writes for a value that it does not know.
 NOT_GIVEN = "?"
@@ -96,13 +97,9 @@ def as_written(value: object) -> str:
     """A Python value as a query writes it."""
     if isinstance(value, str):
         return escape(value)
-    if isinstance(value, float | Decimal):
-        return format(Decimal(str(value)), "f")
-    if isinstance(value, int) and not isinstance(value, bool):
-        return format(Decimal(value), "f")  # `str` refuses thousands of digits
-    if isinstance(value, Iterable):
-        return ",".join(escape(str(flag), flag=True) for flag in value)
-    return str(value)
+    if isinstance(value, Iterable) and not isinstance(value, IPv4Network | IPv6Network):
+        return ",".join(escape(as_text(flag), flag=True) for flag in value)
+    return as_text(value)
 
 
 def parse_value(field: Field, text: str, declared: Declarations = NO_DECLARATIONS) -> int:

@@ -11,11 +11,12 @@ from olddog_implants.bdd.space import Bdd
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import escape, name_key
-from olddog_implants.schema.scale import LAST_DAY, Scale
+from olddog_implants.schema.scale import AT_LEAST, AT_MOST, LAST_DAY, Scale
 from olddog_implants.schema.terms import spell_value
 
 from ..codes import Code, rescaled, scale_of, union
 from ..describe_fields import kind_of
+from ..labels import input_label
 
 
 class Encoding(NamedTuple):
@@ -79,13 +80,20 @@ class _Numbers(Question):
             first, last = max(first, 1), min(last, LAST_DAY)
         self._scale, self._count = Scale(places, first, one.date), last - first + 1
         self.width = (last - first).bit_length()
+        # A bound is a query for both only where each takes all further values as it takes the end.
+        ends = {0: AT_MOST} if one.open_below and other.open_below else {}
+        ends |= {last - first: AT_LEAST} if one.open_above and other.open_above else {}
+        self._bounds = {} if uneven else ends
 
     def encode(self, value: Code, side: int) -> Encoding:
         code, valid = rescaled(value, self._scale, self.fields[side])
         return Encoding(code, valid & value.below(self._count))
 
     def spell(self, value: int) -> str:
-        text = self._scale.spell(self._scale.minimum + value)
+        one, other = self.fields
+        if one.bits == other.bits and not (one.scale or other.scale):
+            return input_label(one, value)
+        text = self._bounds.get(value, "") + self._scale.spell(self._scale.minimum + value)
         # A field of plain numbers takes 3, but not 3.0.
         plain = self._scale.places and not all(field.scale for field in self.fields)
         return text.rstrip("0").removesuffix(".") if plain else text

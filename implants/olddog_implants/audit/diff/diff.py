@@ -1,5 +1,6 @@
 """Counts the queries that two implants answer differently, by meaning and not by code."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
@@ -173,7 +174,7 @@ def _compare(
         new.answers & ~old.answers,
         old.answers & ~new.answers,
     ]
-    points = islice(_telling_points(queries, old, new, kinds), examples)
+    points = islice(_telling_points(queries, old, new, kinds), min(examples, sys.maxsize))
     shown = [Example(queries.spell(at), old.spell(at), new.spell(at)) for at in points]
     altered, added, removed = (count(space, kind) for kind in kinds)
     return Difference(altered, added, removed, shown)

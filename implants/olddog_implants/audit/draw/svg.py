@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.schema.terms import spell_terms
 
-from ..labels import answer_label, bit_label, printable, toggle_label
+from ..labels import answer_label, bit_label, printable, query_label, toggle_label
 from .text import walk
 
 MAX_NODES = 200
@@ -29,7 +28,7 @@ def svg_picture(implant: Implant, address: int | None = None) -> bytes:
     captions = [f"{implant.name}: {diagram.nodes:,} nodes"]
     if address is not None:
         answer = answer_label(schema, diagram.read(address))
-        captions += [spell_terms(schema.inputs, address), f"→ {answer}"]
+        captions += [query_label(schema, address), f"→ {answer}"]
     elif not small:
         raise OlddogError(
             f"{implant.name} has {diagram.nodes:,} nodes, and a picture holds {MAX_NODES}: "

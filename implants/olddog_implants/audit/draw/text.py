@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
-from olddog_implants.schema.terms import spell_terms
 
-from ..labels import aligned, answer_label, bit_label, printable, toggle_label
+from ..labels import aligned, answer_label, bit_label, printable, query_label, toggle_label
 
 
 class Step(NamedTuple):
@@ -36,7 +35,7 @@ def path_lines(implant: Implant, address: int) -> list[str]:
         [str(node), bit_label(schema.inputs, bit), str(value), toggle_label(schema, toggle)]
         for node, bit, value, toggle in walk(diagram, address)
     ]
-    query, answer = spell_terms(schema.inputs, address), answer_label(schema, diagram.read(address))
+    query, answer = query_label(schema, address), answer_label(schema, diagram.read(address))
     return [printable(query), *(f"  {line}" for line in aligned(rows)), printable(f"→ {answer}")]
 
 

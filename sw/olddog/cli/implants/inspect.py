@@ -74,8 +74,14 @@ def _facts(implant: Implant, address: int | None = None) -> dict[str, Any]:
 
 def _report(implant: Implant) -> list[str]:
     facts, schema = _facts(implant), implant.schema
+    digits = max(2, *(len(str(field.bits)) for field in schema.inputs + schema.outputs))
     fields = [
-        [side, field.name, f"{field.bits:>2} bit{'s' * (field.bits > 1)}", describe_values(field)]
+        [
+            side,
+            field.name,
+            f"{field.bits:>{digits}} bit{'s' * (field.bits > 1)}",
+            describe_values(field),
+        ]
         for side, fields in (("input", schema.inputs), ("output", schema.outputs))
         for field in fields
     ]
@@ -85,6 +91,9 @@ def _report(implant: Implant) -> list[str]:
         ["depth", f"{facts['depth']} (the most nodes that one read visits)"],
         ["bytes", f"{facts['bytes']:,}"],
     ]
+    if schema.is_wide:
+        widths = f"{schema.input_bits} bits to {schema.output_bits}"
+        sizes.insert(0, ["wide", f"{widths}; it answers named queries only"])
     provenance = [
         [key, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
         for key, value in sorted(facts["provenance"].items())

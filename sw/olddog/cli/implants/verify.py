@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from olddog_implants.audit.describe_fields import schema_changes
 from olddog_implants.audit.diff.diff import compare
-from olddog_implants.audit.labels import answer_label, printable
+from olddog_implants.audit.labels import answer_label, printable, query_label
 from olddog_implants.audit.verify import Counterexample, find_counterexample
 from olddog_implants.compiler.compile import check_node_limit
 from olddog_implants.compiler.source import Source
@@ -13,7 +13,6 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, is_ready, load
 from olddog_implants.schema.notation import dotted
-from olddog_implants.schema.terms import spell_terms
 
 from ..options.source import (
     add_node_limit,
@@ -71,10 +70,18 @@ def _faults(implant: Implant, source: Source, node_limit: int) -> list[str]:
 
 def _counterexample_lines(implant: Implant, source: Source, found: Counterexample) -> list[str]:
     schema, rule = implant.schema, source.explain(found.address)
+    query, readings = query_label(schema, found.address), (found.stored, found.expected)
+    answers = [answer_label(schema, reading) for reading in readings]
+    if not schema.is_wide:
+        query = f"{dotted(found.address)}  {query}"
+    if not schema.is_wide or answers[0] == answers[1]:
+        words = (hex(word) if schema.is_wide else dotted(word) for word, _ in readings)
+        answers = [f"{word}  {answer}" for word, answer in zip(words, answers, strict=True)]
     return [
         f"NOT EQUAL at {found.addresses:,} of {1 << schema.input_bits:,} addresses",
-        f"counterexample: {dotted(found.address)}  {spell_terms(schema.inputs, found.address)}",
-        f"  implant: {dotted(found.stored.word)}  {answer_label(schema, found.stored)}",
-        f"  source:  {dotted(found.expected.word)}  {answer_label(schema, found.expected)}",
+        f"counterexample: {query}",
+        f"  implant: {answers[0]}",
+        f"  source:  {answers[1]}",
         *([f"  rule:    {rule}"] if rule else []),
+        *([] if found.nameable else ["No named query reaches them: they hold codes with no name."]),
     ]
