@@ -26,19 +26,9 @@ MAX_MEGABYTES = 2000
 MAX_GROWTH = 15
 
 
-def compile_table(table: Path, output: Path) -> tuple[float, float, float]:
+def run_olddog(*arguments: str | Path) -> tuple[float, float, float]:
     """Seconds on the clock, seconds of processor time, and peak megabytes."""
-    command = [
-        sys.executable,
-        "-m",
-        "olddog",
-        "compile",
-        table,
-        "--outputs",
-        "answer",
-        "-o",
-        output,
-    ]
+    command = [sys.executable, "-m", "olddog", *arguments]
     started = time.perf_counter()
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(command, stdout=log, stderr=log)
@@ -74,7 +64,9 @@ def measure(shape: str, count: int, folder: Path) -> tuple[float, float]:
     table, output = folder / "ranges.csv", folder / "ranges.implant"
     rows = make_rows(shape, count)
     write_rows(rows, table)
-    seconds, processor, megabytes = compile_table(table, output)
+    seconds, processor, megabytes = run_olddog(
+        "compile", table, "--outputs", "answer", "-o", output
+    )
     implant = Implant.load(output)
     check(implant, rows)
     print(

@@ -42,7 +42,8 @@ class ArraySource(Source):
 
     def build(self, space: Space) -> Function:
         words = _in_walking_order(self._words, space.order)
-        outputs = [_bdd(space, words >> bit & 1) for bit in range(self.schema.output_bits)]
+        columns = ((words >> bit & 1).astype(bool) for bit in range(self.schema.output_bits))
+        outputs = [_bdd(space, column) for column in columns]
         return Function(space, outputs, _bdd(space, _in_walking_order(self._covered, space.order)))
 
 
@@ -65,14 +66,13 @@ def _input_fields(shape: tuple[int, ...], given: list[Field] | None) -> list[Fie
     return fields
 
 
-def _words(table: NDArray[Any]) -> NDArray[np.uint32]:
+def _words(table: NDArray[Any]) -> NDArray[Any]:
     if table.dtype.kind not in "biu":
         raise OlddogError(f"a table must hold integers, not {table.dtype}")
     entries = np.asarray(np.ma.filled(table, 0))
-    for extreme in int(entries.min()), int(entries.max()):
-        if not 0 <= extreme <= WORD_MAX:
-            raise OlddogError(f"the table holds {extreme}, but a word is 0 to {WORD_MAX}")
-    return entries.astype("<u4")
+    if entries.min() < 0:
+        raise OlddogError(f"the table holds {entries.min()}, but an entry cannot be negative")
+    return entries.astype("<u4" if int(entries.max()) <= WORD_MAX else "<u8")
 
 
 def _in_walking_order(table: NDArray[Any], order: tuple[int, ...]) -> NDArray[Any]:

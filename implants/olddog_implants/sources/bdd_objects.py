@@ -13,7 +13,7 @@ import numpy as np
 from ..compiler.source import Source
 from ..errors import OlddogError
 from ..schema.fields import Field, Schema
-from ..schema.notation import WORD_BITS
+from ..schema.notation import MAX_SIDE_BITS
 from .arrays import ArraySource
 from .logic.circuit import FALSE, MUX, TRUE, Circuit, Gate, input_literal
 from .logic.source import CircuitSource, plain_schema
@@ -155,9 +155,9 @@ def _address_bits(library: _Library, given: Sequence[str | int] | None) -> dict[
         raise OlddogError(f"the BDD's manager has no variable {given[variables.index(None)]!r}")
     if len(set(variables)) != len(variables):
         raise OlddogError("variables lists a variable twice")
-    if len(variables) > WORD_BITS:
+    if len(variables) > MAX_SIDE_BITS:
         raise OlddogError(
-            f"there are {len(variables)} variables, and the limit is {WORD_BITS}: "
+            f"there are {len(variables)} variables, and the limit is {MAX_SIDE_BITS}: "
             "list those of the address in variables=[...]"
         )
     return {variable: bit for bit, variable in enumerate(variables)}
@@ -167,8 +167,8 @@ def _circuit(roots: list[Any], variables: Sequence[str | int] | None, covered: o
     if not roots:
         raise OlddogError("the list of BDDs is empty")
     library = _library(roots[0])
-    if len(roots) > WORD_BITS:
-        raise OlddogError(f"there are {len(roots)} BDDs, and the limit is {WORD_BITS}")
+    if len(roots) > MAX_SIDE_BITS:
+        raise OlddogError(f"there are {len(roots)} BDDs, and the limit is {MAX_SIDE_BITS}")
     for other in roots if covered is None else [*roots, covered]:
         if type(other) is not type(roots[0]) or _library(other).manager != library.manager:
             raise OlddogError("all the BDDs must come from one manager")
@@ -190,7 +190,7 @@ class _Copier:
         self._literals: dict[Any, int] = {}
 
     def literal(self, bdd: Any) -> int:
-        """Each call passes a variable of the address, so the recursion is 33 deep at most."""
+        """Each call passes a variable of the address, so the recursion is 257 deep at most."""
         if bdd not in self._literals:
             parts = self._library.split(bdd)
             if isinstance(parts, bool):

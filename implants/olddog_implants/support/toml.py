@@ -24,8 +24,8 @@ _KINDS = {
 
 
 class TomlFile:
-    def __init__(self, path: Path, text: str) -> None:
-        self.path, self._text = path, text
+    def __init__(self, path: Path, text: str, *, most_bits: int = 64) -> None:
+        self.path, self._text, self._most_bits = path, text, most_bits
         try:
             self.content = tomllib.loads(self._text, parse_float=Decimal)
         except (ValueError, ArithmeticError, RecursionError) as error:
@@ -40,7 +40,7 @@ class TomlFile:
             if key not in value:
                 return default
             value = value[key]
-        if isinstance(value, int) and value.bit_length() > 64:
+        if isinstance(value, int) and value.bit_length() > self._most_bits:
             raise self.error(keys, f"{shown(keys[-1])} is too large a number")
         kinds = kind if isinstance(kind, tuple) else (kind,)
         if kind is not object and type(value) not in kinds:

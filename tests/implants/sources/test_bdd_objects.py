@@ -67,15 +67,15 @@ def test_live_bdds(library):
     ]:
         with pytest.raises(OlddogError, match=cause):
             olddog.compile(roots, **options)
-    with pytest.raises(OlddogError, match="36 BDDs"):
-        olddog.compile(roots * 9)
+    with pytest.raises(OlddogError, match="260 BDDs"):
+        olddog.compile(roots * 65)
 
 
 def test_too_many_variables_need_a_choice():
     manager = BCDDManager(999, 99, 1)
-    manager.add_vars(40)
+    manager.add_vars(300)
     root = manager.var(39) & ~manager.var(3)
-    with pytest.raises(OlddogError, match="40 variables"):
+    with pytest.raises(OlddogError, match="300 variables"):
         olddog.compile(root)
     assert table(olddog.compile(root, variables=[39, 3])) == [0, 1, 0, 0]
 
@@ -118,7 +118,7 @@ def test_each_axis_is_a_field():
     [
         (np.array([1.0]), {}, "must hold integers"),
         (np.array([-1]), {}, "holds -1"),
-        (np.array([1 << 32]), {}, "holds 4294967296"),
+        (np.array([1 << 32]), {"outputs": [Field("y", 32)]}, "holds 4294967296"),
         (np.zeros((3, 0), int), {}, "an axis and an entry"),
         (np.broadcast_to(0, 1 << 40), {}, "take 40 bits"),
         (np.arange(9), {"outputs": [Field("y", 3)]}, "does not fit"),

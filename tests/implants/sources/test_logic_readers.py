@@ -263,10 +263,10 @@ def test_a_deep_circuit_needs_no_recursion():
     assert words(".blif", text) == [0, 1, 1, 0]
 
 
-MANY = " ".join(f"s{number}" for number in range(33))
+MANY = " ".join(f"s{number}" for number in range(257))
 REFUSALS = [
-    (".pla", PLA.replace(".i 2", ".i 33"), ":1: it has 33 inputs"),
-    (".pla", PLA.replace(".o 1", ".o " + "9" * 5000), ":2: it has 1,000,"),
+    (".pla", PLA.replace(".i 2", ".i 257"), ":1: it has 257 inputs"),
+    (".pla", PLA.replace(".o 1", ".o " + "9" * 5000), ":2: it has 100,000,"),
     (".pla", PLA.replace(".i 2", ".i -2"), ":1: expected a number"),
     (".pla", PLA.replace(".p 2", ".p 999999999"), "promises 999,999,999 rows"),
     (".pla", PLA.replace("01 1\n.e\n", ""), "cut off"),
@@ -275,8 +275,8 @@ REFUSALS = [
     (".pla", PLA.replace(".p 2", ".type esop"), ":3: .type is 'esop'"),
     (".pla", ".mv 3 2 4\n", ":1: '.mv' is not supported"),
     (".pla", "", "lacks .i or .o"),
-    (".blif", BLIF.replace(".inputs a b", f".inputs {MANY}"), ":2: it has 33 inputs"),
-    (".blif", BLIF.replace(".outputs y", f".outputs {MANY}"), "it has 33 outputs"),
+    (".blif", BLIF.replace(".inputs a b", f".inputs {MANY}"), ":2: it has 257 inputs"),
+    (".blif", BLIF.replace(".outputs y", f".outputs {MANY}"), "it has 257 outputs"),
     (".blif", BLIF.replace(".end", ".latch y q 0\n.end"), ":7: the circuit has latches"),
     (".blif", BLIF.replace(".end", ".subckt half x=a\n.end"), ":7: .subckt is not read"),
     (".blif", BLIF.replace("a b y", "a y y"), ":4: a cycle: signal 'y'"),
@@ -286,7 +286,7 @@ REFUSALS = [
     (".blif", BLIF.replace("01 1", "01 0"), ":6: one table cannot have rows for both"),
     (".blif", BLIF[: BLIF.index("10 1")], "cut off"),
     (".blif", BLIF[: BLIF.index(" 1\n.end")], ":6: expected 2 of"),
-    (".aag", "aag 33 33 0 1 0\n", ":1: it has 33 inputs"),
+    (".aag", "aag 257 257 0 1 0\n", ":1: it has 257 inputs"),
     (".aag", "aag 1 0 1 1 0\n2 3\n2\n", ":1: the circuit has latches"),
     (".aag", AAG.replace("0 1 3", "0 1 3 1"), ":1: it has properties"),
     (".aag", AAG.replace("6 2 4", "6 2 10"), "a cycle"),
@@ -296,8 +296,8 @@ REFUSALS = [
     (".aag", "aag 5 1 0 1 0\n10\n1", ":3: the file may be cut off within a number"),
     (".aig", "aig 2000000002 2 0 1 2000000000\n6\n", ":1: it promises 2,000,000,000 gates"),
     (".aig", "aig 3 2 0 1 1\n6\n\x07\x01", "literal 6 is damaged"),
-    (".dddmp", dddmp().replace(".nsuppvars 2", ".nsuppvars 33"), ":6: it has 33 inputs"),
-    (".dddmp", dddmp().replace(".nroots 2", ".nroots 33"), ":10: it has 33 outputs"),
+    (".dddmp", dddmp().replace(".nsuppvars 2", ".nsuppvars 257"), ":6: it has 257 inputs"),
+    (".dddmp", dddmp().replace(".nroots 2", ".nroots 257"), ":10: it has 257 outputs"),
     (".dddmp", dddmp().replace(".nnodes 3", ".nnodes 99999999999"), ":4: it promises"),
     (".dddmp", dddmp().replace("0 2 1", "0 3 1"), ":15: node 3 is used"),
     (".dddmp", dddmp().replace("0 2 1", "1 2 1"), ":15: node 3 tests a variable"),

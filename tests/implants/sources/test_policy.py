@@ -86,7 +86,7 @@ def test_provenance_follows_the_moves():
         (lambda: Policy(HOUSE, places=["Hall"]), "'Cellar', which is not among the places"),
         (lambda: Policy(HOUSE, flags=["key", "alarm", "key"]), "twice"),
         (lambda: Policy([*HOUSE, Move("hall", "Roof")]), "differ only in letter case"),
-        (lambda: Policy([Move("A", "won", needs=map(str, range(31)))]), "the limit is 32"),
+        (lambda: Policy([Move("A", "won", needs=map(str, range(129)))]), "a field has 1 to 128"),
         (lambda: Move("won", "A"), "can only end a move"),
         (lambda: Move("A", "stuck"), "reserved"),
         (lambda: Move(1, 2), "named by strings"),

@@ -31,7 +31,7 @@ _log = logging.getLogger("olddog.compile")
 
 
 def open_logic(path: Path, schema: Schema | None = None) -> Source:
-    """With no schema, the fields are the plain numbers `address` and `data`."""
+    """With no schema, the fields are the plain numbers `address` and `data`, or two of each."""
     suffix = path.suffix.lower()
     if suffix not in READERS:
         raise OlddogError(f"{path}: a logic file's name ends in one of {', '.join(SUFFIXES)}")

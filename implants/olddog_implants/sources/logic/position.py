@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.schema.notation import WORD_BITS, parse_decimal
+from olddog_implants.schema.notation import MAX_SIDE_BITS, parse_decimal
 from olddog_implants.support.messages import shown
 
 NO_LATCHES = "the circuit has latches, but an implant holds combinational logic only"
@@ -27,11 +27,11 @@ class Place:
         return number
 
     def check_inputs(self, count: int) -> None:
-        if count > WORD_BITS:
-            raise self.error(f"it has {count:,} inputs; the limit is {WORD_BITS}")
+        if count > MAX_SIDE_BITS:
+            raise self.error(f"it has {count:,} inputs; the limit is {MAX_SIDE_BITS}")
 
     def check_outputs(self, count: int) -> None:
-        if count > WORD_BITS:
-            raise self.error(f"it has {count:,} outputs; the limit is {WORD_BITS}")
+        if count > MAX_SIDE_BITS:
+            raise self.error(f"it has {count:,} outputs; the limit is {MAX_SIDE_BITS}")
         if not count:
             raise self.error("it has no outputs")

@@ -6,6 +6,7 @@ from olddog_implants.bdd.space import Function, Space
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.schema.notation import MAX_FIELD_BITS
 
 from .circuit import Circuit, build_circuit, in_dependency_order
 
@@ -37,7 +38,13 @@ class CircuitSource(Source):
 
 def plain_schema(circuit: Circuit) -> Schema:
     # A constant reads no input, but an implant has at least one.
-    return Schema([Field("address", max(circuit.inputs, 1))], [Field("data", len(circuit.outputs))])
+    return Schema(_plain("address", max(circuit.inputs, 1)), _plain("data", len(circuit.outputs)))
+
+
+def _plain(name: str, bits: int) -> list[Field]:
+    if bits <= MAX_FIELD_BITS:
+        return [Field(name, bits)]
+    return [Field(f"{name}_high", bits - MAX_FIELD_BITS), Field(f"{name}_low", MAX_FIELD_BITS)]
 
 
 def _orders_from_wiring(circuit: Circuit) -> list[tuple[int, ...]]:

@@ -12,7 +12,7 @@ from olddog_implants.compiler.source import Source
 from olddog_implants.schema.declarations import NO_DECLARATIONS, Declarations
 from olddog_implants.schema.declaring import KEYWORDS, declare
 from olddog_implants.schema.fields import Field, Schema, Vocabulary, check_names
-from olddog_implants.schema.notation import WORD_BITS, name_key
+from olddog_implants.schema.notation import MAX_FIELD_BITS, MAX_SIDE_BITS, name_key
 from olddog_implants.schema.scale import MAX_PLACES, Scale
 from olddog_implants.support.encodings import read_text
 from olddog_implants.support.messages import shown, suggestion
@@ -33,7 +33,7 @@ def open_manifest(path: Path) -> Source:
     from .. import logic
 
     # Text copied from a web page has no-break spaces where TOML wants plain ones.
-    file = TomlFile(path, read_text(path).replace("\xa0", " "))
+    file = TomlFile(path, read_text(path).replace("\xa0", " "), most_bits=MAX_SIDE_BITS)
     file.check_keys((), _KEYS + READING_OPTIONS)
     name = composed(file.get(("name",), str, path.stem))
     with file.blaming(("name",)):
@@ -149,8 +149,12 @@ def _vocabulary(file: TomlFile, kind: str, name: str) -> Vocabulary:
     for written in file.get((kind, name), dict):
         keys, entry = (kind, name, written), composed(written)
         number = file.get(keys, int)
-        if not 0 <= number < (WORD_BITS if flags else 1 << WORD_BITS):
-            what = "a flag's bit number is 0 to 31" if flags else "a code fits in 32 bits, unsigned"
+        if not 0 <= number < (MAX_FIELD_BITS if flags else 1 << MAX_FIELD_BITS):
+            what = (
+                f"a flag's bit number is 0 to {MAX_FIELD_BITS - 1}"
+                if flags
+                else f"a code fits in {MAX_FIELD_BITS} bits, unsigned"
+            )
             raise file.error(keys, f"{shown(entry)} is out of range: {what}")
         code = 1 << number if flags else number
         # Checked beside its possible rivals alone, so that an error gets this entry's line.
@@ -193,7 +197,7 @@ def _scale(file: TomlFile, keys: Keys) -> Scale | None:
     if not 0 <= places <= MAX_PLACES:
         raise file.error((*keys, "places"), f"places must be 0 to {MAX_PLACES}")
     minimum = file.get((*keys, "minimum"), object, 0)
-    ordinary = type(minimum) is Decimal and minimum.is_finite() and abs(minimum.adjusted()) < 30
+    ordinary = type(minimum) is Decimal and minimum.is_finite() and abs(minimum.adjusted()) < 40
     if type(minimum) not in (int, datetime.date) and not ordinary:
         raise file.error((*keys, "minimum"), "minimum must be a number or a date, with no quotes")
     try:

@@ -10,7 +10,7 @@ from olddog_implants.compiler.source import Source
 from olddog_implants.schema.fields import Field, Schema
 
 from .read.cell_text import ANYTHING
-from .read.numerals import is_prefix
+from .read.prefixes import is_prefix
 from .read.table import Column, Table
 from .rules.ranges_to_bdd import ranges_to_bdd
 from .rules.rules import Rule, read_rules

@@ -101,7 +101,7 @@ def test_semicolons_allow_a_decimal_comma_but_leave_a_point_ambiguous(tmp_path):
         (["a||b"], "empty alternative"),
         ([">5 and <6"], "matches no value"),
         (["<0.0000000001"], "more than 9 decimal places"),
-        (["<-4000000000", ">4000000000"], "spans more than 32 bits"),
+        (["<-2e+38", ">2e+38"], "spans more than 128 bits"),
     ],
 )
 def test_a_wrong_cell_is_refused(tmp_path, cells, message):
@@ -145,7 +145,7 @@ def test_an_empty_output_is_no_name(tmp_path):
     assert "rules.csv:3: the empty cell in column 'out' answers 0" in rules.warnings
 
 
-def test_inputs_narrow_to_fit_and_are_refused_if_they_cannot(tmp_path):
+def test_inputs_narrow_to_fit_a_word(tmp_path):
     rules = table(tmp_path, "a,b,out\n1000000,2000000..2000005,1\n1000001,>2000005,2\n")
     assert [rules("a: 1000000; b: 2000005"), rules("a: 1000001; b: 9999999")] == [
         "out: 1",
@@ -156,8 +156,6 @@ def test_inputs_narrow_to_fit_and_are_refused_if_they_cannot(tmp_path):
     assert "rules.csv:2: '5' in column 'a' is read as a name" in rules.warnings
     rules = table(tmp_path, "a,b,out\n5.0,1.0,1\n60000.0,60000.0,2\n")
     assert [rules("a: 5; b: 1"), rules("a: 5.5; b: 1")] == ["out: 1", "!syntax"]
-    message = refusal(table, tmp_path, "a,b,out\n0..900000,0..900000,1\n")
-    assert "the inputs take 40 bits (a 20, b 20)" in message
 
 
 def test_a_star_among_several_inputs_is_open_at_both_ends(tmp_path):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from ipaddress import IPv6Address
 from itertools import product
 
 from olddog_implants.errors import OlddogError
@@ -11,7 +12,7 @@ from olddog_implants.support.messages import shown
 
 from ..read.cell_text import CellError, Unreadable, clean, loose_key
 from ..read.grid import Grid
-from ..read.numerals import Span
+from ..read.numerals import Span, is_long
 from ..read.options import TableOptions
 from ..read.table import Column, Table, find_column
 
@@ -126,8 +127,7 @@ def _pair_up(table: Table, indices: Sequence[int]) -> list[tuple[str, Column]]:
             continue
         column = table.column([start, end])
         stem = "_".join(word for word in words if word != opening)
-        # `from` and `to` by themselves are as often two places as the ends of a range.
-        if stem or opening != "from" or _are_bands(column):
+        if opening != "from" or _runs_from_to(column, stem):
             fields.append((stem or ("address" if _reaches_addresses(column) else "value"), column))
             single = [index for index in single if index not in (start, end)]
     return fields + [(_field_name(table.headers[index]), table.column([index])) for index in single]
@@ -159,6 +159,13 @@ def _spans(column: Column, texts: Sequence[str]) -> list[Span]:
         return []
 
 
+def _runs_from_to(column: Column, stem: str) -> bool:
+    """`from` and `to` are as often two places as the ends of a range, the more so for hosts."""
+    if any(map(is_long, column.texts[:_SAMPLE])):
+        return bool(stem) and _are_bands(column)
+    return bool(stem) or _are_bands(column)
+
+
 def _are_bands(column: Column) -> bool:
     """Whether none runs backwards, and each start goes with one end, unlike a list of routes."""
     spans = _spans(column, column.texts)
@@ -168,7 +175,10 @@ def _are_bands(column: Column) -> bool:
 def _reaches_addresses(column: Column) -> bool:
     spans = _spans(column, column.texts[:_SAMPLE] + column.texts[-_SAMPLE:])
     ends = [end for span in spans for end in span.ends]
-    return any(isinstance(end, int) and end >= _FIRST_ADDRESS for end in ends)
+    return any(
+        isinstance(end, IPv6Address) or (isinstance(end, int) and end >= _FIRST_ADDRESS)
+        for end in ends
+    )
 
 
 def _warn_of_row_labels(table: Table, columns: list[tuple[str, Column]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary, check_names
-from olddog_implants.schema.notation import WORD_BITS, name_key
+from olddog_implants.schema.notation import MAX_FIELD_BITS, name_key
 from olddog_implants.support.messages import shown
 
 from ..read.cell_text import CellError, loose_key, split_cell
@@ -59,9 +59,10 @@ def flags_field(name: str, column: Column, *, output: bool) -> Field:
         if name_key(flag) == "none":
             raise column.error(cell, "lists none, which means no flags and must stand alone")
     names = _distinct(column, mentions, merge=True)
-    if not 1 <= len(names) <= WORD_BITS:
+    if not 1 <= len(names) <= MAX_FIELD_BITS:
         where = f"{column.table.name}: column {shown(name)}"
-        raise OlddogError(f"{where} has {len(names)} flags, and a field holds 1 to {WORD_BITS}")
+        limit = f"a field holds 1 to {MAX_FIELD_BITS}"
+        raise OlddogError(f"{where} has {len(names)} flags, and {limit}")
     codes = {flag: 1 << bit for bit, flag in enumerate(names)}
     return Field(name, len(names), Vocabulary(name, codes, flags=True))
 

@@ -3,10 +3,10 @@
 import datetime
 import re
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import MAX_PREC, Context, Decimal
 
 from olddog_implants.schema.fields import Field
-from olddog_implants.schema.notation import WORD_BITS, WORD_MAX
+from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, WORD_MAX
 from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
 from olddog_implants.support.messages import shown
 
@@ -15,6 +15,7 @@ from ..read.numerals import Span, places_of
 from ..read.table import Column
 
 _DOTTED = re.compile(r"[0-9]+(\.[0-9]+){3}")
+_EXACT = Context(prec=MAX_PREC)
 
 
 @dataclass(frozen=True)
@@ -27,28 +28,39 @@ class _Extent:
     open_above: bool
 
 
-def number_fields(name: str, column: Column, *, alone: bool) -> list[Field]:
+def number_fields(name: str, column: Column, *, alone: bool, most_bits: int) -> list[Field]:
     """The ways to hold the column, the plainest first. Empty if its values are too large."""
+    if column.holds_ipv6:
+        return [Field(name, IPV6_BITS)] if most_bits >= IPV6_BITS else []
+    if most_bits > WORD_BITS and _holds_addresses(name, column):
+        word = number_fields(name, column, alone=alone, most_bits=WORD_BITS)
+        if word == [Field(name, WORD_BITS)]:
+            return word
     cells = {text: column.numerals.spans(text) or [] for text in column.texts}
     date = _holds_dates(column, cells)
     spans = [span for spans in cells.values() for span in spans]
     places = [_places(column, cells)]
     if places[0]:
         # Zeros that end every number, as in 5.0, are the first thing to go when bits run short.
-        ends = (end.normalize() for span in spans for end in span.ends if isinstance(end, Decimal))
-        places.append(max(map(places_of, ends)))
+        ends = (end for span in spans for end in span.ends if isinstance(end, Decimal))
+        places.append(max(places_of(end.normalize(_EXACT)) for end in ends))
     return [
         field
         for count in dict.fromkeys(places)
-        for field in _fields(name, column, spans, Scale(count, date=date), alone)
+        for field in _fields(name, column, spans, Scale(count, date=date), alone, most_bits)
     ]
 
 
-def _fields(name: str, column: Column, spans: list[Span], unit: Scale, alone: bool) -> list[Field]:
+def _fields(
+    name: str, column: Column, spans: list[Span], unit: Scale, alone: bool, most_bits: int
+) -> list[Field]:
     """From zero, so that a code is its number, and then from the least value, which is narrower."""
     places, date = unit.places, unit.date
-    extent = _extent([span.steps(places) for span in spans], column.has_wildcard)
-    lowest, highest = (1, LAST_DAY) if date else (-WORD_MAX, WORD_MAX)
+    ranges, most = [span.steps(places) for span in spans], (1 << most_bits) - 1
+    if any((low or 0) > most or (high or 0) < -most for low, high in ranges):
+        return []
+    extent = _extent(ranges, column.has_wildcard)
+    lowest, highest = (1, LAST_DAY) if date else (-most, most)
     # A bound at the very limit leaves no spare code, and what lies beyond it is `!range`.
     above = extent.open_above and extent.last <= highest
     below = extent.open_below and extent.first >= lowest
@@ -57,19 +69,19 @@ def _fields(name: str, column: Column, spans: list[Span], unit: Scale, alone: bo
         extent.last - (extent.open_above > above),
     )
     whole = not (date or places)
-    if whole and first >= -below and last <= WORD_MAX:
-        if _holds_addresses(name, column):
+    if whole and first >= -below and last <= most:
+        if last <= WORD_MAX and _holds_addresses(name, column):
             return [Field(name, WORD_BITS)]
         # A table's only input is also its address, which must not shift for the sake of a `*`.
         says_below = any(span.low is None and span.high is not None for span in spans)
-        if first < 0 and ((alone and not says_below) or last > WORD_MAX // 2):
+        if first < 0 and ((alone and not says_below) or last > most // 2):
             first, below = 0, False
     fields = []
     for minimum in dict.fromkeys([first] if date else [min(first, 0), first]):
         bits = max((last - minimum).bit_length(), 1)
         minimum = min(minimum, highest - (1 << bits) + 1)
         scale = Scale(places, minimum, date, below, above)
-        if bits <= WORD_BITS and minimum >= lowest and last <= highest:
+        if bits <= most_bits and minimum >= lowest and last <= highest:
             fields.append(Field(name, bits, scale=None if scale == Scale() else scale))
     return fields
 

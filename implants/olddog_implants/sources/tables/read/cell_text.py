@@ -26,6 +26,10 @@ class Unreadable(str):
         return cell
 
 
+class Rounded(str):
+    """A spreadsheet's number that fills its 15 digits, so that it may have lost others."""
+
+
 def clean(text: str) -> str:
     if text.isascii() and text.isalnum():
         return text

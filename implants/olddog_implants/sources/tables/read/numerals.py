@@ -1,4 +1,4 @@
-"""Numbers, dates and their ranges, as one column writes them.
+"""Numbers, dates, addresses and their ranges, as one column writes them.
 
 Where a spelling has two readings (1,234 or 01/02/2024), an option or the rest of the column
 settles it. Failing that it is a `CellError`, never a guess.
@@ -8,23 +8,26 @@ import datetime
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from ipaddress import IPv6Address
 from typing import NamedTuple
 
-from olddog_implants.schema.notation import WORD_BITS, dotted, parse_dotted
+from olddog_implants.schema.notation import parse_dotted, parse_ipv6
 
 from .cell_text import CellError
 from .options import TableOptions
+from .prefixes import prefix_ends
 
-Value = int | Decimal | datetime.date
+Value = int | Decimal | datetime.date | IPv6Address
 
 _PLAIN_SIGNS = str.maketrans(
     dict(zip("０１２３４５６７８９．−–—＜＞\u2009\u202f’", "0123456789.---<>  '", strict=True))
     | {"≤": "<=", "≥": ">=", "…": "...", "⩽": "<=", "⩾": ">="}
 )
-_LONGEST_SPAN = 100
-_MOST_DIGITS = 30
+_LONGEST_SPAN = 130
+_MOST_DIGITS = 60
 
-_HEX = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
+_HEX = re.compile(r"0[xX][0-9a-fA-F]{1,32}")
+_LONG = re.compile(r"(?:[0-9+]|[,' .](?=[0-9])){31}|0[xX][0-9a-fA-F]{17}|::|(?::[0-9a-fA-F]+){6}")
 _FOUR_PARTS = re.compile(r"[0-9]+(\.[0-9]+){3}")
 _NUMBER = re.compile(r"[+-]?([0-9]+|[0-9]*\.[0-9]+)([eE][+-][0-9]{1,2})?")
 _GROUPED = {
@@ -38,7 +41,6 @@ _YEAR_LAST = re.compile(r"\b([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})\b")
 _MONTHS = "january february march april may june july august september october november december"
 _DAY_MONTH = re.compile(r"(?P<day>[0-9]{1,2})[ -](?P<month>[A-Za-z]{3,})[ -](?P<year>[0-9]{4})")
 _MONTH_DAY = re.compile(r"(?P<month>[A-Za-z]{3,}) (?P<day>[0-9]{1,2}),? (?P<year>[0-9]{4})")
-_PREFIX = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9}){3}) ?/ ?([0-9]{1,3})")
 _COMPARISON = re.compile(r"([<>]=?|==?) ?([^<>=]+)")
 _BETWEEN = re.compile(r"([<>][^<>]+?)(?: ?, ?| and | ?& ?| )([<>][^<>]+)")
 _DASH = re.compile(r"-| to ")
@@ -69,6 +71,8 @@ def to_steps(value: Value, places: int) -> int:
         return value
     if isinstance(value, datetime.date):
         return value.toordinal()
+    if isinstance(value, IPv6Address):
+        return int(value)
     numerator, denominator = value.as_integer_ratio()
     steps, rest = divmod(numerator * int(10**places), denominator)
     if rest:
@@ -80,8 +84,9 @@ def places_of(value: Value) -> int:
     return max(-int(value.as_tuple().exponent), 0) if isinstance(value, Decimal) else 0
 
 
-def is_prefix(text: str) -> bool:
-    return bool(_PREFIX.search(text))
+def is_long(text: str) -> bool:
+    """Whether it looks like IPv6, or like a number of such length that it is as often a name."""
+    return (len(text) > 18 or ":" in text) and bool(_LONG.search(_with_plain_signs(text)))
 
 
 class Numerals:
@@ -118,10 +123,10 @@ class Numerals:
         if ".." in text:
             low, _, high = text.partition("..")
             return self._range(low.strip(), high.strip()) if low or high else None
+        if "/" in text and (ends := prefix_ends(text)):
+            return Span(*ends)
         if (value := self._value(text)) is not None:
             return Span(value, value)
-        if match := _PREFIX.fullmatch(text):
-            return _prefix(match[1], int(match[2]))
         if text.startswith(("<", ">", "=")):
             return self._comparison(text) or self._between(text)
         if text.endswith("+") and len(text) > 1:
@@ -170,6 +175,8 @@ class Numerals:
             return int(text)
         if (word := parse_dotted(text)) is not None:
             return word
+        if ":" in text and (address := parse_ipv6(text)) is not None:
+            return IPv6Address(address)
         if _HEX.fullmatch(text):
             return int(text, 16)
         if match := _YEAR_FIRST.fullmatch(text):
@@ -236,22 +243,11 @@ def _date(year: str, month: str | int, day: str) -> datetime.date:
         raise CellError("holds a day that does not exist") from None
 
 
-def _prefix(address: str, length: int) -> Span:
-    first = parse_dotted(address)
-    if first is None or length > WORD_BITS:
-        raise CellError("is not a prefix: its parts are at most 255, and its length at most 32")
-    rest = (1 << WORD_BITS - length) - 1
-    if first & rest:
-        raise CellError(
-            f"has bits set past its length: the prefix is {dotted(first & ~rest)}/{length}"
-        )
-    return Span(first, first | rest)
-
-
 def _checked(span: Span) -> Span | None:
     if span.low is not None and span.high is not None:
-        if isinstance(span.low, datetime.date) != isinstance(span.high, datetime.date):
-            return None
+        for kind in datetime.date, IPv6Address:
+            if isinstance(span.low, kind) != isinstance(span.high, kind):
+                return None
         if span.low > span.high:  # type: ignore[operator]
             raise CellError("is a range that ends before it starts")
     # Databases write "for ever" as the last day, and nothing lies beyond it.

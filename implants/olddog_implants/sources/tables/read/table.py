@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from ipaddress import IPv6Address
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
@@ -16,7 +17,7 @@ from olddog_implants.support.encodings import WINDOWS_1252, text_and_encoding
 from olddog_implants.support.files import read_file
 from olddog_implants.support.messages import shown, suggestion
 
-from .cell_text import ANYTHING, Unreadable, clean, loose_key
+from .cell_text import ANYTHING, Rounded, Unreadable, clean, loose_key
 from .csv import read_delimited
 from .grid import Grid, Row
 from .numerals import Numerals
@@ -86,6 +87,29 @@ class Column:
     def numerals(self) -> Numerals:
         return Numerals(self.texts, self.table.separator, self.table.options)
 
+    @cached_property
+    def holds_ipv6(self) -> bool:
+        """Like `mixture`, this is for a column whose cells are all numbers or ranges."""
+        return any(True in self._families(text) for text in self.texts if ":" in text)
+
+    @cached_property
+    def mixture(self) -> tuple[str, str] | None:
+        """An IPv6 cell and what is wrong with it, if another holds IPv4 or plain numbers."""
+        texts = self.texts if self.holds_ipv6 else []
+        other = next((text for text in texts if False in self._families(text)), None)
+        if other is None:
+            return None
+        ipv6 = next(text for text in texts if True in self._families(text))
+        return ipv6, (
+            f"holds IPv6, but {shown(other)} on line {self.line(other)} holds IPv4 or a number, "
+            "and each kind needs a table of its own"
+        )
+
+    def _families(self, text: str) -> set[bool]:
+        """For each value in the cell, whether it is IPv6."""
+        spans = self.numerals.spans(text) or []
+        return {isinstance(end, IPv6Address) for span in spans for end in span.ends}
+
     def line(self, text: str) -> int:
         return self._first_lines[text]
 
@@ -110,6 +134,8 @@ class Table:
         self.headers = [clean(cell) for cell in grid.header.cells]
         self.warnings = list(grid.warnings)
         self.lines: list[int] = []
+        # For each header, the numbers that a workbook may have rounded, with their first lines.
+        self.rounded: dict[str, dict[str, int]] = {}
         self._cells: dict[int, list[str]] = {index: [] for index in sorted(used)}
         rows = [row for row in grid.rows if not _is_blank(row)]
         if self.separator:
@@ -140,6 +166,8 @@ class Table:
             if isinstance(cell, Unreadable):
                 where = f"{self.name}:{row.line}"
                 raise OlddogError(f"{where}: column {shown(self.headers[index])} {cell.cause}")
+            if isinstance(cell, Rounded):
+                self.rounded.setdefault(self.headers[index], {}).setdefault(cell, row.line)
         return cells
 
     def _check_widths(self, rows: list[Row]) -> None:

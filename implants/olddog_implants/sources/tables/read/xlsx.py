@@ -13,13 +13,14 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 from olddog_implants.support.messages import shown
 
-from .cell_text import Unreadable, loose_key
+from .cell_text import Rounded, Unreadable, loose_key
 from .grid import Grid, Row, find_header, head_lines, is_header
 from .options import TableOptions
 
 MAX_UNPACKED_BYTES = 256 << 20
 _MAX_ROWS = 1 << 20
 _MAX_CELLS = 20_000_000
+_DIGITS = 15
 
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s/>]")
@@ -152,7 +153,8 @@ def _text(cell: Any, decimal_mark: str) -> str:
         case bool():
             return "TRUE" if value else "FALSE"
         case int() | float():
-            return _number(value, cell.number_format or "").replace(".", decimal_mark)
+            text = _number(value, cell.number_format or "").replace(".", decimal_mark)
+            return Rounded(text) if _may_be_rounded(value) else text
         case datetime.datetime() if value.time() == datetime.time():
             return value.date().isoformat()
         case datetime.time() if not (value.second or "s" in cell.number_format):
@@ -164,10 +166,18 @@ def _text(cell: Any, decimal_mark: str) -> str:
     return str(value)
 
 
+def _may_be_rounded(value: float) -> bool:
+    """Its digits reach past the last one kept, or its decimals end just there."""
+    if abs(value) >= 10**_DIGITS:
+        return True
+    _, digits, exponent = Decimal(f"{value:.{_DIGITS}g}").as_tuple()
+    return len(digits) == _DIGITS and exponent != 0
+
+
 def _number(value: float, number_format: str) -> str:
     """With the zeros and the percent sign that its format adds, and every digit that it has."""
     # A spreadsheet shows 15 digits, which hides the error of binary fractions.
-    number = Decimal(value if isinstance(value, int) else f"{value:.15g}")
+    number = Decimal(value if isinstance(value, int) else f"{value:.{_DIGITS}g}")
     pattern = _FORMAT_LITERALS.sub("", number_format).split(";")[0]
     percent = "%" if "%" in pattern else ""
     whole, _, fraction = f"{number.scaleb(2) if percent else number:f}".partition(".")

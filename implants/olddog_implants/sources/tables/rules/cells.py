@@ -2,9 +2,12 @@
 
 import datetime
 from collections import Counter
+from decimal import Decimal
 from functools import cached_property
+from ipaddress import IPv6Address
 
 from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import IPV6_BITS
 from olddog_implants.schema.scale import Scale
 from olddog_implants.support.messages import shown, suggestion
 
@@ -34,6 +37,7 @@ class CellReader:
         self._field = field
         self._column = column
         self._scale = field.scale or Scale()
+        self._takes_ipv6 = field.bits == IPV6_BITS and not (field.scale or field.vocabulary)
         self._anything = (0, 0) if field.is_flags else (0, field.top)
 
     def condition(self, cell: str) -> Condition:
@@ -60,6 +64,8 @@ class CellReader:
             value = self._column.numerals.value(cell or "0")
             if value is None:
                 raise CellError(f"is not {self._kind}")
+            if isinstance(value, IPv6Address):
+                raise CellError("would be answered in decimal; give its field names instead")
             return self._codes(Span(value, value), self._scale.minimum)[0]
         if not cell or (vocabulary.flags and loose_key(cell) == "none"):
             return 0
@@ -157,6 +163,8 @@ class CellReader:
     def _check_kind(self, value: Value) -> None:
         if isinstance(value, datetime.date) != self._scale.date:
             raise CellError(f"is not {self._kind}")
+        if isinstance(value, IPv6Address) and not self._takes_ipv6:
+            raise CellError(f"is IPv6, which needs a field of just {{ bits = {IPV6_BITS} }}")
         if not self._scale.places and _could_be_thousands(value):
             raise CellError(
                 f"could be {to_steps(value, 0)} or a thousand times that; write it bare"
@@ -164,4 +172,4 @@ class CellReader:
 
 
 def _could_be_thousands(value: Value) -> bool:
-    return not isinstance(value, int) and str(value).endswith(".000") and value != 0
+    return isinstance(value, Decimal) and str(value).endswith(".000") and value != 0

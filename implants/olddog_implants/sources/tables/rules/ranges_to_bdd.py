@@ -1,23 +1,28 @@
 """The quick way to BDDs for rules on one input that is not flags, such as an address list.
 
-Such rules make a step function of the address, so who wins where is settled by one sweep, and
-each output bit is then built bottom-up, with one call into oxidd for each node that it keeps.
+Such rules make a step function of the address, so who wins where is settled by one sweep. The
+output bits are then built bottom-up and together, with one call into oxidd for each node.
 """
 
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from olddog_implants.bdd.from_arrays import BulkBuilder
 from olddog_implants.bdd.space import Bdd, Function, Space
 
 from .progress import with_progress
 from .rules import Rule
 
-Numbers = NDArray[np.int64]
+# A row for each number, and a column for each of its bits from the lowest.
+Bits = NDArray[np.uint8]
 
 _NO_RULE = -1
+# Bounds the memory: no more steps times output bits than this are built together.
+_ENTRIES_HELD = 1 << 22
 
 
 def ranges_to_bdd(
@@ -26,16 +31,27 @@ def ranges_to_bdd(
     """The function, and the rows that answer at least one address."""
     starts, winners = _sweep(rules, 1 << len(space.bits))
     # The last entry is the one that `_NO_RULE` picks.
-    results = np.array([*(rule.word | 1 << output_bits for rule in rules), 0])[winners]
+    words = [*(rule.word | 1 << output_bits for rule in rules), 0]
+    results = _bits(words, output_bits + 1)[winners]
+    places = _bits(starts, len(space.bits))
+    forks = np.array([(one ^ other).bit_length() - 1 for one, other in pairwise(starts)] + [-1])
+    together = max(_ENTRIES_HELD // len(starts), 1)
     *outputs, covered = (
-        _steps_to_bdd(space, starts, results >> bit & 1)
-        for bit in with_progress(range(output_bits + 1), "bits")
+        bdd
+        for bit in range(0, output_bits + 1, together)
+        for bdd in _steps_to_bdds(space, places, forks, results[:, bit : bit + together])
     )
-    live_rows = {rules[winner].row for winner in set(winners.tolist()) - {_NO_RULE}}
+    live_rows = {rules[winner].row for winner in set(winners) - {_NO_RULE}}
     return Function(space, outputs, covered), live_rows
 
 
-def _sweep(rules: Sequence[Rule], size: int) -> tuple[Numbers, Numbers]:
+def _bits(numbers: Sequence[int], width: int) -> Bits:
+    size = (width + 7) // 8
+    octets = np.frombuffer(b"".join(n.to_bytes(size, "little") for n in numbers), np.uint8)
+    return np.unpackbits(octets.reshape(-1, size), axis=1, count=width, bitorder="little")
+
+
+def _sweep(rules: Sequence[Rule], size: int) -> tuple[list[int], list[int]]:
     """Where each stretch of addresses starts, and the first rule that matches it."""
     waiting = [
         (low, rank, high) for rank, rule in enumerate(rules) for low, high in rule.conditions[0]
@@ -52,27 +68,25 @@ def _sweep(rules: Sequence[Rule], size: int) -> tuple[Numbers, Numbers]:
         while begun and begun[0][1] < start:
             heappop(begun)
         winners.append(begun[0][0] if begun else _NO_RULE)
-    return np.array(starts, np.int64), np.array(winners, np.int64)
+    return starts, winners
 
 
-def _steps_to_bdd(space: Space, starts: Numbers, values: Numbers) -> Bdd:
-    """From each start to the next, the function is `nodes[value]`. Each pass halves the scale."""
-    nodes = [space.false, space.true]
-    for level, bit in enumerate(space.bits, 1):
-        changes = np.diff(values, prepend=-1) != 0
-        starts, values = starts[changes], values[changes]
-        # An odd start splits its own pair of blocks, and the next pair is whole again.
-        pairs = np.sort(np.concatenate([starts >> 1, starts + 1 >> 1]), kind="stable")
-        pairs = pairs[(np.diff(pairs, prepend=-1) != 0) & (pairs < 1 << len(space.bits) - level)]
-        low, high = (
-            values[np.searchsorted(starts, 2 * pairs + half, "right") - 1] for half in (0, 1)
-        )
-        split, known = low != high, len(nodes)
-        children, places = np.unique(high[split] * known + low[split], return_inverse=True)
-        space.collect_garbage()
-        nodes += [
-            bit.ite(nodes[child // known], nodes[child % known]) for child in children.tolist()
-        ]
-        starts, values = pairs, low
-        values[split] = known + places
-    return nodes[int(values[0])]
+def _steps_to_bdds(space: Space, starts: Bits, forks: NDArray[np.intp], values: Bits) -> list[Bdd]:
+    """A BDD for each column of `values`, whose rows hold from each start to the next.
+
+    `forks` has the top bit in which each start differs from the next. Each pass doubles the
+    aligned blocks of addresses. Only blocks that hold a start are kept: the others are constant.
+    """
+    builder = BulkBuilder(space)
+    first = last = np.arange(len(starts))
+    blocks = values.astype(np.int64)
+    for level, bit in enumerate(with_progress(space.bits, "bits")):
+        joins_next = forks[last] == level
+        lower = np.flatnonzero(~np.roll(joins_next, 1))
+        upper = lower + joins_next[lower]
+        first, last = first[lower], last[upper]
+        low, high = blocks[lower], blocks[upper]
+        no_low, no_high = starts[first, level] == 1, starts[last, level] == 0
+        low[no_low], high[no_high] = values[first[no_low] - 1], values[last[no_high]]
+        blocks = builder.choose(bit, high.ravel(), low.ravel()).reshape(low.shape)
+    return [builder.bdd(literal) for literal in blocks[0].tolist()]

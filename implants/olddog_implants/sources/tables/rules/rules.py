@@ -7,9 +7,10 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema
 
 from ..read.cell_text import CellError
-from ..read.numerals import is_prefix
+from ..read.prefixes import is_prefix
 from ..read.table import Column, Table
 from .cells import CellReader, Condition
+from .wide_cells import check_addresses, check_digits
 
 _Reading = TypeVar("_Reading")
 
@@ -33,10 +34,15 @@ class Rule(NamedTuple):
 def read_rules(
     table: Table, schema: Schema, inputs: Sequence[Column], outputs: Sequence[Column]
 ) -> list[Rule]:
+    for field, column in zip(schema.inputs + schema.outputs, [*inputs, *outputs], strict=True):
+        check_digits(field, column)
     conditions = [
         _read(column, CellReader(field, column).condition)
         for field, column in zip(schema.inputs, inputs, strict=True)
     ]
+    for field, column in zip(schema.inputs, inputs, strict=True):
+        if not field.vocabulary:
+            check_addresses(column)
     words = [0] * len(table.lines)
     for field, column in zip(schema.outputs, outputs, strict=True):
         for row, code in enumerate(_read(column, CellReader(field, column).code)):

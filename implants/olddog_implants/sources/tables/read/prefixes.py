@@ -1,0 +1,35 @@
+"""Network prefixes, such as 10.0.0.0/8 and 2001:db8::/32."""
+
+import re
+from ipaddress import IPv6Address
+
+from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, dotted, parse_dotted, parse_ipv6
+
+from .cell_text import CellError
+
+_PREFIX = re.compile(
+    r"(?:([0-9]{1,9}(?:\.[0-9]{1,9}){3})|([0-9a-fA-F]{0,4}:[0-9a-fA-F:.]{1,44})) ?/ ?([0-9]{1,3})"
+)
+
+
+def is_prefix(text: str) -> bool:
+    return bool(_PREFIX.search(text))
+
+
+def prefix_ends(text: str) -> tuple[int, int] | tuple[IPv6Address, IPv6Address] | None:
+    """A prefix's first and last address, or None if the text is no prefix."""
+    match = _PREFIX.fullmatch(text)
+    if match is None:
+        return None
+    ipv4, ipv6, length = match[1], match[2], int(match[3])
+    first, bits = (parse_dotted(ipv4), WORD_BITS) if ipv4 else (parse_ipv6(ipv6), IPV6_BITS)
+    if first is None and ipv6:
+        return None
+    if first is None or length > bits:
+        parts = "its parts are at most 255, and its length" if ipv4 else "its length is"
+        raise CellError(f"is not a prefix: {parts} at most {bits}")
+    rest = (1 << bits - length) - 1
+    if first & rest:
+        meant = dotted(first & ~rest) if ipv4 else IPv6Address(first & ~rest)
+        raise CellError(f"has bits set past its length: the prefix is {meant}/{length}")
+    return (first, first | rest) if ipv4 else (IPv6Address(first), IPv6Address(first | rest))
