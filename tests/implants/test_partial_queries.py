@@ -6,55 +6,48 @@ import random
 import pytest
 
 import olddog
-from olddog_implants.bdd.space import Function
-from olddog_implants.compiler.source import Source
 from olddog_implants.partial_queries import cases, needed, same_answer, some_query
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from tests.support.wide_rules import MaskedRules
 
 
-def random_field(name, rng):
+def random_field(name, rng, wide):
+    """A wide one has as few valid codes, but far apart."""
     bits = rng.randint(1, 3)
     kind = rng.choice(["number", "names", "flags"])
     if kind == "number":
         return Field(name, bits)
     codes = [1 << bit for bit in range(bits)] if kind == "flags" else range(1 << bits)
     chosen = rng.sample(codes, rng.randint(1, len(codes)))
-    names = {f"n{code}": code for code in chosen}
-    return Field(name, bits, Vocabulary(name, names, flags=kind == "flags"))
+    shift = rng.choice([30, 61, 80]) * wide
+    names = {f"n{code}": code << shift * (code > 1) for code in chosen}
+    return Field(name, bits + shift, Vocabulary(name, names, flags=kind == "flags"))
 
 
 def valid_codes(field):
-    codes = range(field.top + 1)
-    return [c for c in codes if not field.vocabulary or field.vocabulary.names(c) is not None]
+    if not field.vocabulary:
+        return list(range(field.top + 1))
+    codes = list(field.vocabulary.codes.values())
+    if field.is_flags:
+        return sorted(map(sum, itertools.product(*([0, code] for code in codes))))
+    return codes
 
 
-class RandomRules(Source):
+def random_rules(rng, wide):
     """A few random cubes, in a random variable order, which ignore what codes are valid."""
-
-    name, description = "random", ""
-
-    def __init__(self, rng):
-        self.provenance = {}
-        self.schema = Schema([random_field(name, rng) for name in "abc"], [Field("out", 2)])
-        bits = range(self.schema.input_bits)
-        self.order = tuple(rng.sample(bits, len(bits)))
-        self.rules = [
-            ({bit: rng.random() < 0.5 for bit in bits if rng.random() < 0.35}, rng.randrange(4))
-            for _ in range(rng.randint(0, 6))
-        ]
-
-    def orders(self):
-        return [self.order]
-
-    def build(self, space):
-        covered, outputs = space.false, [space.false] * 2
-        for literals, word in self.rules:
-            region = ~covered
-            for bit, value in literals.items():
-                region &= space.bits[bit] if value else ~space.bits[bit]
-            covered |= region
-            outputs = [out | region if word >> k & 1 else out for k, out in enumerate(outputs)]
-        return Function(space, outputs, covered)
+    shift = 100 * wide
+    schema = Schema([random_field(name, rng, wide) for name in "abc"], [Field("out", 2 + shift)])
+    bits = range(schema.input_bits)
+    telling = {f.shift + bit for f in schema.inputs for bit in (0, 1, f.bits - 2, f.bits - 1)}
+    rules = [
+        (
+            sum(1 << bit for bit in bits if bit in telling and rng.random() < 0.35),
+            rng.getrandbits(len(bits)),
+            rng.randrange(4) << shift,
+        )
+        for _ in range(rng.randint(0, 6))
+    ]
+    return MaskedRules(schema, rules, rng.sample(bits, len(bits)))
 
 
 def read(implant, query):
@@ -85,10 +78,10 @@ def every_case(implant, query, field):
     return list(groups.values())
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(66))
 def test_partial_queries_agree_with_trying_every_query(seed):
     rng = random.Random(seed)
-    implant = olddog.compile(RandomRules(rng), node_limit=10_000)
+    implant = olddog.compile(random_rules(rng, wide=seed >= 60), node_limit=10_000)
     fields = implant.schema.inputs
     for _ in range(5):
         known = {f.name: rng.choice(valid_codes(f)) for f in fields if rng.random() < 0.4}
@@ -149,3 +142,18 @@ def test_the_cases_of_a_whole_word_are_found_without_listing_it(tmp_path):
     assert cases(nets, {}, "address", 5) == [[span] for span in spans]
     assert same_answer(nets, {}, "address", spans[0])
     assert not same_answer(nets, {}, "address", range(first, lone))
+
+
+def test_numbers_of_128_bits_on_a_side_of_256():
+    schema = Schema([Field("a", 128), Field("b", 128)], [Field("out", 40)])
+    top = 1 << 255
+    rules = [(2**256 - 1, top | 7, 1 << 32), (top, top, 0)]
+    implant = olddog.compile(MaskedRules(schema, rules))
+    assert implant.needs() == ["a", "b"]
+    assert (implant.needs(a=2**127), implant.needs(a=2**127 + 1)) == (["b"], [])
+    assert some_query(implant, {"b": 2**128 - 1})["a"] >= 2**127
+    assert some_query(implant, {"a": 5}) is None
+    spans = [range(7), range(7, 8), range(8, 2**128)]
+    assert cases(implant, {"a": 2**127}, "b", 3) == [[span] for span in spans]
+    assert same_answer(implant, {}, "b", range(8, 2**128 - 1))
+    assert not same_answer(implant, {}, "b", range(7, 2**128 - 1))

@@ -13,6 +13,7 @@ from olddog_implants.file_format import implant_to_bytes
 from olddog_implants.sources.arrays import ArraySource
 from olddog_implants.sources.logic import open_logic
 from tests.support import circuits
+from tests.support.wide_rules import single_addresses
 
 ADDRESSES = [0, 0x1FFFF, 2**32 - 1, *np.random.default_rng(0).integers(0, 1 << 32, 2000).tolist()]
 
@@ -94,6 +95,23 @@ def test_moving_levels_gives_the_diagram_that_a_fresh_build_gives(seed, bits):
     sifted = sift(diagram)
     assert sifted.nodes <= diagram.nodes
     assert arrays(sifted) == arrays(built(sifted.order))
+
+
+@pytest.mark.parametrize("widths", [(256, 1), (12, 33), (12, 64), (12, 256)])
+def test_moving_the_levels_of_a_wide_diagram(widths):
+    rng = random.Random(0)
+    source = single_addresses(rng, *widths, count=3)
+
+    def built(order):
+        return bdd_to_diagram(source.build(Space(order, 1 << 17)))
+
+    diagram, rotated = built(source.order), source.order[1:] + source.order[:1]
+    assert arrays(reorder(diagram, rotated)) == arrays(built(rotated))
+    sifted = sift(diagram)
+    assert sifted.nodes < diagram.nodes
+    assert arrays(sifted) == arrays(built(sifted.order))
+    assert sifted.facts == len({value for _, value, _ in source.rules})
+    assert all(sifted.read(address) == source.scan(address) for address in source.probes(rng))
 
 
 def test_triples_too_wide_for_one_sort_key_stay_distinct():

@@ -36,6 +36,8 @@ def test_inspect_draws_a_path(run):
     query = "country: DE; weight: 70"
     status, text, _ = run("inspect", "rates.implant", "--path", query, "--picture", "p.svg")
     assert (status, text.splitlines()[-1]) == (0, "→ price: 9.99")
+    assert text.startswith("country: DE; weight: >=15\n")
+    assert run("lookup", "rates.implant", "rates; " + text.splitlines()[0])[1] == "price: 9.99\n"
     assert "→ price: 9.99" in Path("p.svg").read_text(encoding="utf-8")
     assert run("inspect", "rates.implant", "--picture", "rates.csv")[0] == 2
     assert Path("rates.csv").read_text() == RATES
