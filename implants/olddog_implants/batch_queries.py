@@ -50,11 +50,18 @@ def parse_query(implant: Implant, text: str) -> Query:
 
 
 def _named_address(implant: Implant, text: str) -> int:
-    name, terms = split_implant(text)
-    if name is not None and name_key(name) != name_key(implant.name):
+    inputs, declared = implant.schema.inputs, implant.declarations
+    # Most queries do not name the implant, and a large batch should not pay for looking.
+    try:
+        return parse_terms(inputs, text, declared)
+    except QueryError:
+        name, terms = split_implant(text)
+        if name is None:
+            raise
+    if name_key(name) != name_key(implant.name):
         cause = f"is not of the form 'field: value', nor the implant's name, {shown(implant.name)}"
         raise QueryError(Fault.FIELD, f"{shown(name.strip())} {cause}")
-    return parse_terms(implant.schema.inputs, terms, implant.declarations)
+    return parse_terms(inputs, terms, declared)
 
 
 def answer_queries(implant: Implant, texts: Sequence[str]) -> list[str | QueryError]:

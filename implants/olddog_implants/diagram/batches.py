@@ -1,13 +1,12 @@
 """Chooses how to walk a diagram for many addresses at once."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..schema.notation import WORD_BITS
-from .diagram import TERMINAL, Diagram
-from .words import Words, to_octets
+from .diagram import Diagram
+from .words import Words, kind_for
 
 if TYPE_CHECKING:
     from .strides import Strides
@@ -32,22 +31,21 @@ class BatchReader:
         """
         diagram = self._diagram
         if max(len(diagram.order), diagram.word_bits) > WORD_BITS:
-            wide = read_each(diagram, addresses)
+            wide = read_each(diagram, addresses.astype(kind_for(len(diagram.order))))
             if wide.dtype == object:
                 return wide if kind is np.uint64 else wide % diagram.covered_mask
             return wide.astype(kind)
         addresses = addresses.astype(np.uint32, copy=False)
-        results: NDArray[Any] = np.empty(len(addresses), kind)
         before, self._asked = self._asked, self._asked + len(addresses)
         if before < _WALKS_FOR_TABLES + diagram.nodes <= self._asked:
             from .strides import Strides
 
             self.strides = Strides.of(diagram)
         if self.strides is None:
-            _walk_into(diagram, addresses, results)
-            return results
+            return read_each(diagram, addresses).astype(kind, copy=False)
         from .strides_c import compiled_reader
 
+        results: Words = np.empty(len(addresses), kind)
         if compiled := compiled_reader():
             compiled(self.strides, addresses, results)
         else:
@@ -56,28 +54,16 @@ class BatchReader:
 
 
 def read_each(diagram: Diagram, addresses: Words) -> Words:
-    """The result at each address, for any widths, with no tables to prepare first."""
-    octets = to_octets(addresses, (len(diagram.order) + 7) // 8)
-    results = np.full(len(addresses), diagram.root_toggle, diagram.toggle.dtype)
-    walking, nodes = np.arange(len(addresses)), np.full(len(addresses), diagram.root)
-    while (going_on := nodes != TERMINAL).any():
-        walking, nodes = walking[going_on], nodes[going_on]
-        bits = diagram.bit[nodes]
-        high = (octets[walking, bits >> 3] >> (bits & 7) & 1).view(bool)
-        results[walking[high]] ^= diagram.toggle[nodes[high]]
-        nodes = np.where(high, diagram.high[nodes], diagram.low[nodes])
-    return results
-
-
-def _walk_into(diagram: Diagram, addresses: NDArray[np.uint32], results: NDArray[Any]) -> None:
+    """The result at each address, for any widths, with no strided tables to prepare first."""
     children, toggles = diagram.edges
+    results = np.full(len(addresses), diagram.root_toggle, toggles.dtype)
     # Small batches keep the temporaries in the processor's cache.
     for start in range(0, len(addresses), _BATCH):
-        batch = addresses[start : start + _BATCH]
+        batch, result = addresses[start : start + _BATCH], results[start : start + _BATCH]
         node = np.full(len(batch), diagram.root, np.intp)
-        result = np.full(len(batch), diagram.root_toggle, np.uint64)
         while node.any():
             edge = 2 * node + (batch >> diagram.bit.take(node) & 1)
+            edge = edge.astype(np.intp, copy=False)
             result ^= toggles.take(edge)
             node = children.take(edge)
-        results[start : start + _BATCH] = result
+    return results
