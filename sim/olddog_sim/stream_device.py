@@ -4,15 +4,17 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from olddog_hw.firmware.kernel.state import Line, Program, Relation
+from olddog_hw.firmware.kernel.state import Line, Program, Query, Relation
 from olddog_hw.images.core import Image, firmware
 from olddog_hw.isa import CONTROL
 from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.parts import Part
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import REGISTERS
 from olddog_hw.memory import memory_map
 from olddog_hw.memory.heap import pack_words, unpack_words
 from olddog_hw.protocol.commands import Command
+from olddog_implants.errors import Fault, QueryError
 
 from .device import Device, Reply
 
@@ -39,6 +41,7 @@ class StreamDevice(Device):
 
     def __init__(self) -> None:
         self._settings = Settings()
+        self._without: Part | None = None
         self._live: dict[int, int] = {}
         self._submitted = b""
         self._text_clocks = 0
@@ -89,16 +92,21 @@ class StreamDevice(Device):
         return forced
 
     def read(self, address: int) -> int | None:
-        word, found = self._command(Command.READ, address, replies=2)
-        return word if found else None
+        word, is_nowhere, is_wide = self._command(Command.READ, address, replies=3)
+        if is_wide:
+            raise QueryError(Fault.WIDTH, "the bank is a wide implant, for named queries only")
+        return None if is_nowhere else word
 
     def registers(self) -> list[int]:
         return self._get_registers(len(REGISTERS))
 
     def save(self) -> object:
-        registers = self._get_registers(firmware().conversation_registers)
-        ends = {start: registers[firmware().register(state, end)] for start, state, end in _BUFFERS}
+        code = firmware(self._without)
+        registers = self._get_registers(code.conversation_registers)
+        ends = {start: registers[code.register(state, end)] for start, state, end in _BUFFERS}
         ends[memory_map.WORDS] = memory_map.OPERANDS
+        if registers[code.register(Query, "wide")]:
+            ends[memory_map.WIDE_ADDRESS] = memory_map.WIDE_OUTPUTS
         buffers = {start: self._get_memory(start, end) for start, end in ends.items()}
         return _Saved(registers, buffers)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..language.parts import Part
 from ..protocol.flash_chip import BLOCK_BYTES
 
 KB = 1024
@@ -30,6 +31,8 @@ class Board:
     baud: int
     # The processor's memory, 64 bits wide.
     ram_bytes: int
+    # What its firmware leaves out, for want of that memory.
+    without: Part | None = None
     # Whether that memory is SPRAM, which a bitstream cannot fill.
     spram: bool = False
     # The depth of each of the link's two buffers.

@@ -12,6 +12,7 @@ A constant expression is worked out at full width before it is cut to a word.
 from collections.abc import Callable
 from typing import NoReturn, Protocol, TypeVar
 
+from ..language.parts import Part
 from ..memory.heap import Heap
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
@@ -30,6 +31,11 @@ def rarely(condition: int) -> bool:
     clock, not three. A body that returns, breaks or never comes back goes there unasked, unless the
     `if` has an `else`."""
     return bool(condition)
+
+
+def built_with(part: Part) -> bool:
+    """In a test: a constant, so that code behind it goes when the part is left out."""
+    raise NotImplementedError
 
 
 class State:
@@ -78,6 +84,8 @@ byte, word = Memory(), Memory()
 
 class Places(Protocol):
     """Where the compiler has put things."""
+
+    without: Part | None
 
     def register(self, state: type[State], name: str) -> int: ...
 

@@ -117,10 +117,25 @@ def _skip_over_jumps(code: list[Line | Label]) -> list[Line | Label]:
 
 
 def _drop_unreachable(code: list[Line | Label]) -> list[Line | Label]:
-    used = {place for item in code if isinstance(item, Line) for place in (item.d, item.b)}
-    kept = code[:1]
-    for item in code[1:]:
-        after_jump = isinstance(kept[-1], Line) and kept[-1].leaves
-        if item in used if isinstance(item, Label) else not after_jump:
-            kept.append(item)
-    return kept
+    """Labels that nothing leads to go too, but for the first."""
+    places = {item: index for index, item in enumerate(code) if isinstance(item, Label)}
+    reached, used, waiting = set(), {code[0]}, [0]
+    while waiting:
+        if (index := waiting.pop()) in reached or index == len(code):
+            continue
+        reached.add(index)
+        item = code[index]
+        targets = [to for to in labels_in(item) if to in places]
+        used.update(targets)
+        waiting += [places[to] for to in targets]
+        waiting += [] if isinstance(item, Line) and item.leaves else [index + 1]
+    return [
+        item
+        for index, item in enumerate(code)
+        if (item in used if isinstance(item, Label) else index in reached)
+    ]
+
+
+def labels_in(item: Line | Label) -> list[Label]:
+    parts = (item.d, item.b) if isinstance(item, Line) else ()
+    return [part for part in parts if isinstance(part, Label)]

@@ -4,11 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from ..isa import OUT_OF_FUEL_ROW, REGISTER_BITS, ROW_BYTES, Native, Op
+from ..language.parts import Part
 from ..language.syntax import REGISTERS
 from ..memory.heap import Heap
 from . import intrinsics
 from .intrinsics import Conversation, Late, ModelRegisters, State
-from .ir import ZERO, CompileError, Global, Label, Line, Local, Operand, Register, Routine, jump
+from .ir import (
+    ZERO,
+    CompileError,
+    Global,
+    Label,
+    Line,
+    Local,
+    Operand,
+    Register,
+    Routine,
+    jump,
+    labels_in,
+)
 from .lower import RESTART, Translator
 from .scope import parameters_of
 
@@ -17,7 +30,10 @@ Function = Callable[..., object]
 
 class Executable:
     """`boot` runs after reset, `main` after `restart()`, and `out_of_fuel` when a counted
-    instruction finds none. `callable_at_run_time` are what code made at run time may call."""
+    instruction finds none. `callable_at_run_time` are what code made at run time may call.
+
+    The first rows lead to those routines. The rest of the code starts at the address `origin`.
+    """
 
     def __init__(
         self,
@@ -25,7 +41,11 @@ class Executable:
         main: Function,
         out_of_fuel: Function,
         callable_at_run_time: Sequence[Function] = (),
+        *,
+        origin: int = 0,
+        without: Part | None = None,
     ) -> None:
+        self.without = without
         made_code = Routine(intrinsics.execute_calling, 0)
         self._routines: dict[Function, Routine] = {intrinsics.execute_calling: made_code}
         made_code.callees = [self._routine(each) for each in callable_at_run_time]
@@ -34,16 +54,21 @@ class Executable:
         entries = [self._routine(each).entry for each in (boot, main, out_of_fuel)]
         start = [Line(Op.AND, ZERO), jump(entries[0]), jump(entries[2])]
         assert len(start) - 1 == OUT_OF_FUEL_ROW
-        lines = self._place_code(start)
+        self._drop_uncalled([*entries, *(each.entry for each in made_code.callees)])
+        self._first_row = max(origin // ROW_BYTES, len(start))
+        lines = self._place_code()
         self._rows[RESTART] = self._rows[entries[1]]
-        self._place_registers(lines)
+        self._place_registers(start + lines)
+        self.rows = self._first_row + len(lines)
 
-        self._heap = Heap(len(lines) * ROW_BYTES)
+        self._heap = Heap(self.rows * ROW_BYTES)
         self._text = cache(self._heap.text)
         self._late: dict[int, int] = {}
-        self.rows = len(lines)
-        code = b"".join(self._encode(line).to_bytes(ROW_BYTES, "little") for line in lines)
-        self.content = code + self._heap.content
+        first, code = (
+            b"".join(self._encode(line).to_bytes(ROW_BYTES, "little") for line in some)
+            for some in (start, lines)
+        )
+        self.content = first.ljust(self._first_row * ROW_BYTES, b"\0") + code + self._heap.content
 
     def register(self, state: type[State], name: str) -> int:
         return self._globals[Global(state, name)]
@@ -58,15 +83,28 @@ class Executable:
     def _routine(self, function: Function) -> Routine:
         if function not in self._routines:
             routine = self._routines[function] = Routine(function, len(parameters_of(function)))
-            Translator(routine, self._routine).translate()
+            Translator(routine, self._routine, self.without).translate()
         return self._routines[function]
 
-    def _place_code(self, lines: list[Line]) -> list[Line]:
+    def _drop_uncalled(self, entries: list[Label]) -> None:
+        """Those that only a part which is left out would call."""
+        by_entry = {routine.entry: routine for routine in self._routines.values()}
+        called = {self._routines[intrinsics.execute_calling]}
+        while entries:
+            if (routine := by_entry.get(entries.pop())) and routine not in called:
+                called.add(routine)
+                entries += [label for item in routine.code for label in labels_in(item)]
+        self._routines = {key: each for key, each in self._routines.items() if each in called}
+        for routine in called:
+            routine.callees = [each for each in routine.callees if each in called]
+
+    def _place_code(self) -> list[Line]:
+        lines: list[Line] = []
         self._rows: dict[Label, int] = {}
         for routine in self._routines.values():
             for item in routine.code:
                 if isinstance(item, Label):
-                    self._rows[item] = len(lines)
+                    self._rows[item] = self._first_row + len(lines)
                 else:
                     lines.append(item)
         return lines

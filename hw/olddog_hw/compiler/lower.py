@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from types import FunctionType
 
 from ..isa import Op
+from ..language.parts import Part
 from . import intrinsics
+from .copies import drop_copies
 from .ir import (
     OPPOSITE,
     RESULTS,
@@ -58,8 +60,11 @@ _STORES: dict[object, Op] = {intrinsics.byte: Op.STORE_BYTE, intrinsics.word: Op
 class Translator:
     """`routine_of` gives the routine of a function that this one calls."""
 
-    def __init__(self, routine: Routine, routine_of: Callable[[FunctionType], Routine]) -> None:
+    def __init__(
+        self, routine: Routine, routine_of: Callable[[FunctionType], Routine], without: Part | None
+    ) -> None:
         self._routine = routine
+        self._without = without
         self._routine_of = routine_of
         self._code: list[Line | Label] = [routine.entry]
         self._rare_code: list[Line | Label] = []
@@ -70,6 +75,7 @@ class Translator:
         parameters = {name: self._slot() for name in parameters_of(self._routine.function)}
         self._body(self._routine.function, dict(parameters), RESULTS[0])
         self._routine.code = tidy([*self._code, jump(way_back), *self._rare_code])
+        self._routine.code = tidy(drop_copies(self._routine))
 
     def _slot(self) -> Local:
         self._slots += 1
@@ -197,6 +203,9 @@ class Translator:
         match test:
             case ast.Constant(value):
                 self._code += [jump(target)] if bool(value) == when else []
+            case ast.Call(name, [part]) if scope.outer(name) is intrinsics.built_with:
+                is_there = scope.evaluate(part) != self._without
+                self._branch(scope, ast.Constant(is_there), when, target)
             case ast.UnaryOp(ast.Not(), inner):
                 self._branch(scope, inner, not when, target)
             case ast.BoolOp(operator, [*early, last]):

@@ -28,6 +28,7 @@ def never_returns(function: object) -> bool:
     return getattr(function, "__annotations__", {}).get("return") is NoReturn
 
 
+@cache
 def assigned_in(function: Callable[..., object]) -> list[str]:
     names = (node for node in ast.walk(syntax_of(function)) if isinstance(node, ast.Name))
     return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Store)))
@@ -82,7 +83,7 @@ class Scope:
         return int(value) & 0xFFFFFFFF if isinstance(value, int) else str(value)
 
     def is_constant(self, node: ast.expr) -> bool:
-        outers = [self.outer(name) for name in ast.walk(node) if isinstance(name, ast.Name)]
+        outers = map(self.outer, _names_in(node))
         return not any(
             outer is None
             or isinstance(outer, Memory | Late | FunctionType | ModuleType)
@@ -92,6 +93,13 @@ class Scope:
 
     def evaluate(self, node: ast.expr) -> object:
         return eval(ast.unparse(node), self.function.__globals__)
+
+
+@cache
+def _names_in(node: ast.AST) -> list[ast.Name]:
+    if isinstance(node, ast.Name):
+        return [node]
+    return [name for child in ast.iter_child_nodes(node) for name in _names_in(child)]
 
 
 def _is_state(thing: object) -> bool:

@@ -2,20 +2,32 @@
 
 from typing import NoReturn
 
-from ..compiler.intrinsics import inline, rarely, receive, restart, scan, word
+from ..compiler.intrinsics import built_with, inline, rarely, receive, restart, scan, word
 from ..isa import CONTROL, ROW_BYTES
+from ..language.parts import Part
 from ..language.syntax import DEFAULT_LIMIT, GLYPH_LEAD, Glyph
 from ..memory.memory_map import IDENTITY, LIVE, STUB
 from ..memory.records import Identity
 from .kernel.board import release, unmount_unless_flash_matches
-from .kernel.conversation import IDLE, reset_conversation, write_return
+from .kernel.conversation import (
+    ESCAPING,
+    IDLE,
+    IN_NAMES,
+    IN_WORD,
+    WORD,
+    reset_conversation,
+    write_return,
+)
 from .kernel.host_commands import handle_command
 from .kernel.state import Forcing, Host, Input, Line, Relation
 from .kernel.terminal import receive_key
-from .microcode.lines import IN_WORD, line_byte, line_glyph, pass_line, take_mark
-from .queries.brackets import bracket_byte, bracket_glyph, pass_digits, pass_names
+from .microcode.lines import IN_COMMENT, IN_QUOTES, line_byte, line_glyph, pass_line, take_mark
+from .queries.brackets import bracket_byte, bracket_glyph
+from .queries.dotted import pass_digits
 from .queries.glyphs import glyph_of, may_become_glyph
-from .queries.relations import ESCAPING, IN_DOTTED, IN_NAMES
+from .queries.keys import pass_names
+
+_BRACKETS = Glyph.CLOSE_WORD + 1 - Glyph.OPEN_NAMES  # which are neighbours
 
 
 def boot() -> NoReturn:
@@ -39,12 +51,7 @@ def listen() -> NoReturn:
             symbol = receive_key() if Host.terminal else receive()
         else:
             symbol = pass_ordinary()
-            if symbol < GLYPH_LEAD:
-                take_byte(symbol)
-                continue
-            if symbol == GLYPH_LEAD and Relation.state != ESCAPING:
-                symbol = pass_glyph_start()
-        if rarely(symbol >= CONTROL):
+        if symbol >= CONTROL:
             handle_command(symbol)
         else:
             take_in_glyph(symbol)
@@ -52,30 +59,51 @@ def listen() -> NoReturn:
 
 @inline
 def pass_ordinary() -> int:
-    """Runs of ordinary bytes have short cuts. Gives the first symbol that has none."""
-    if Relation.state == IDLE:
-        symbol = pass_line() if Host.microcode else scan()
-    elif Relation.state > IN_NAMES:
+    """Brackets, arrows and runs of plain bytes have short cuts. Gives a symbol that has none."""
+    while True:
+        symbol = pass_run()
+        if rarely(symbol != GLYPH_LEAD or Relation.state == ESCAPING):
+            if symbol > GLYPH_LEAD:
+                return symbol
+            take_byte(symbol)
+            continue
+        second = receive()
+        if second - 0x80 >= 0x40:
+            Input.pending = GLYPH_LEAD
+            return second
         symbol = receive()
-    else:
-        symbol = pass_digits() if Relation.state <= IN_DOTTED else pass_names()
+        glyph = (second << 8) + symbol + (GLYPH_LEAD << 16)
+        if symbol >= CONTROL:
+            break
+        if glyph != Glyph.ARROW and glyph - Glyph.OPEN_NAMES >= _BRACKETS:
+            break
+        take_glyph(glyph, glyph)
+    Input.pending = GLYPH_LEAD << 8 | second
     return symbol
 
 
 @inline
-def pass_glyph_start() -> int:
-    """After the lead, only a third byte or an odd second one has to be looked at."""
-    Input.pending = GLYPH_LEAD
-    symbol = receive()
-    if 0x80 <= symbol < 0xC0:
-        Input.pending = GLYPH_LEAD << 8 | symbol
+def pass_run() -> int:
+    if rarely(built_with(Part.MICROCODE) and Host.microcode):
+        if Relation.state == IDLE:
+            return pass_line()
+        # To the microcode, all after a query's first `;` is a comment.
+        if Line.mode != IN_COMMENT:
+            return receive()
+    if Relation.state == IN_NAMES:
+        return pass_names()
+    if Relation.state == IN_WORD:
+        return pass_digits()
+    if Relation.state >= WORD:
         symbol = receive()
-    return symbol
+        if symbol != ord(" ") or Relation.after_dash:
+            return symbol
+        return receive()
+    return receive() if Relation.state != IDLE else scan()
 
 
-@inline
 def take_byte(character: int) -> None:
-    if Host.microcode:
+    if built_with(Part.MICROCODE) and Host.microcode:
         line_byte(character)
     if Relation.state != IDLE:
         bracket_byte(character)
@@ -103,10 +131,9 @@ def take_in_glyph(character: int) -> None:
     take_byte(started)
 
 
-@inline
 def take_glyph(glyph: int, spelled: int) -> None:
-    if Host.microcode:
-        if glyph == Glyph.MARK and Line.mode <= IN_WORD:
+    if rarely(built_with(Part.MICROCODE) and Host.microcode):
+        if glyph == Glyph.MARK and Line.mode < IN_QUOTES:
             take_mark()
         line_glyph(spelled)
     bracket_glyph(glyph, spelled)

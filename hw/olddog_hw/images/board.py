@@ -4,9 +4,12 @@ import hashlib
 import struct
 from dataclasses import astuple, dataclass
 
+from olddog_implants.errors import OlddogError
+
 from ..boards import Board
 from ..language.mounts import Mounts
-from ..memory.memory_map import DIRECTORY, IDENTITY
+from ..language.parts import Part
+from ..memory.memory_map import IDENTITY
 from ..memory.records import Identity
 from .core import firmware
 from .placement import lay_out
@@ -15,9 +18,9 @@ _IDENTITY = struct.Struct("<4s6I4s16s32s")
 assert _IDENTITY.size == Identity.SIZE
 
 
-def firmware_hash() -> bytes:
+def firmware_hash(without: Part | None) -> bytes:
     """A host and a board must agree on the firmware, and so on where everything is."""
-    return hashlib.sha256(firmware().content + DIRECTORY.to_bytes(4)).digest()[:4]
+    return hashlib.sha256(firmware(without).content).digest()[:4]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,17 @@ class BoardIdentity:
     def name(self) -> str:
         return self.padded_name.rstrip(b"\0").decode(errors="replace")
 
+    @property
+    def without(self) -> Part | None:
+        """Refuses a firmware that this version of olddog does not make."""
+        for part in None, *Part:
+            if firmware_hash(part) == self.firmware_hash:
+                return part
+        raise OlddogError(
+            f"the {self.name} has the firmware of another version of olddog; "
+            "run `olddog build` and `olddog flash` again"
+        )
+
     @staticmethod
     def from_bytes(data: bytes) -> "BoardIdentity":
         return BoardIdentity(*_IDENTITY.unpack(data))
@@ -55,7 +69,7 @@ class BoardImage:
     def of(board: Board, mounts: Mounts, *, ascii: bool = False) -> "BoardImage":
         layout = lay_out(mounts, board)
         identity = BoardIdentity(
-            firmware_hash=firmware_hash(),
+            firmware_hash=firmware_hash(board.without),
             is_board=True,
             ascii=ascii,
             ram_bytes=board.ram_bytes,
@@ -68,9 +82,9 @@ class BoardImage:
         )
         ram = bytearray(board.ram_bytes)
         for address, content in (
-            (0, firmware().content),
+            (0, firmware(board.without).content),
             (IDENTITY, _IDENTITY.pack(*astuple(identity))),
-            (DIRECTORY, layout.directory),
+            (layout.directory_at, layout.directory),
             (layout.nodes_at, layout.nodes),
         ):
             ram[address : address + len(content)] = content

@@ -16,17 +16,25 @@ from ..firmware.microcode import program
 from ..isa import NODE_BITS, ROW_BYTES
 from ..language.microcode import STORED
 from ..language.mounts import Mounts
+from ..language.parts import Part
 from ..memory.directory import directory_bytes
-from ..memory.memory_map import DIRECTORY, FIRMWARE_BYTES, SPI
+from ..memory.memory_map import BUFFERS_END, FIRMWARE_END, SPI
 from ..memory.nodes import NODE, number_nodes
 
 
+def firmware(without: Part | None = None) -> Executable:
+    return _firmware(without)
+
+
 @cache
-def firmware() -> Executable:
-    called = [getattr(routines, routine.name) for each in STORED for routine in each.routines]
-    executable = Executable(main.boot, main.listen, program.out_of_fuel, called)
-    if len(executable.content) > FIRMWARE_BYTES:
-        raise CompileError(f"the firmware takes {len(executable.content)} bytes")
+def _firmware(without: Part | None) -> Executable:
+    forms = () if without == Part.MICROCODE else STORED
+    called = [getattr(routines, routine.name) for each in forms for routine in each.routines]
+    executable = Executable(
+        main.boot, main.listen, program.out_of_fuel, called, origin=BUFFERS_END, without=without
+    )
+    if len(executable.content) > FIRMWARE_END[without]:
+        raise CompileError(f"the firmware ends at {len(executable.content):#x}, past FIRMWARE_END")
     return executable
 
 
@@ -40,7 +48,8 @@ class Image:
     @staticmethod
     def of(mounts: Mounts) -> "Image":
         first_nodes, nodes = number_nodes(mounts, 1)
-        rows = firmware().content.ljust(DIRECTORY, b"\0") + directory_bytes(mounts, first_nodes)
+        start = FIRMWARE_END[None]
+        rows = firmware().content.ljust(start, b"\0") + directory_bytes(start, mounts, first_nodes)
         if len(rows) > SPI or len(nodes) >= 1 << NODE_BITS:
             raise OlddogError(
                 f"the processor reaches {1 << NODE_BITS:,} nodes and {SPI:,} bytes "

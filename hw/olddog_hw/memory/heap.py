@@ -1,4 +1,4 @@
-"""Lays out words, text and indexes in the forms that the firmware reads."""
+"""Lays out words, text and tables in the forms that the firmware reads."""
 
 import struct
 from collections.abc import Iterable, Mapping
@@ -13,9 +13,14 @@ class Heap:
     def __init__(self, start: int) -> None:
         self._start = start
         self.content = bytearray()
+        self._symbols: dict[bytes, int] = {}
+
+    @property
+    def end(self) -> int:
+        return self._start + len(self.content)
 
     def add(self, data: bytes) -> int:
-        address = self._start + len(self.content)
+        address = self.end
         self.content += data + bytes(-len(data) % 4)
         return address
 
@@ -30,17 +35,17 @@ class Heap:
         members = [member.name for member in layout if member.name != "SIZE"]
         return self.words(record[member] for record in records for member in members)
 
-    def index(self, entries: Iterable[tuple[int, int]]) -> int:
-        ordered = sorted(entries)
-        return self.words([len(ordered), *(word for entry in ordered for word in entry)])
-
-    def symbols(self, values: Mapping[str, int]) -> int:
-        """An index from text, matched exactly, to a word."""
-        keys = {text.encode(): value for text, value in values.items()}
-        return self.index(
-            (key_hash(key), self.add(pack_words([value, len(key)]) + key))
-            for key, value in keys.items()
-        )
+    def table(self, meanings: Mapping[bytes, bytes]) -> int:
+        """At least a third of its slots stay empty. Tables share the symbols that they can."""
+        slots = [0] * (1 << (len(meanings) * 3 // 2).bit_length())
+        for key, meaning in meanings.items():
+            slot = key_hash(unpack_words(key)) // 4 % len(slots)
+            while slots[slot]:
+                slot = (slot + 1) % len(slots)
+            if key + meaning not in self._symbols:
+                self._symbols[key + meaning] = self.add(key + meaning)
+            slots[slot] = self._symbols[key + meaning]
+        return self.words([4 * (len(slots) - 1), *slots])
 
 
 def pack_words(words: Iterable[int]) -> bytes:

@@ -1,31 +1,41 @@
 """Where things are in the processor's memory. The same on every device.
 
-The directory of mounts, fields and names starts at `DIRECTORY`. On a board it shares the rest
-of the RAM with the nodes, which grow down from the top.
+The firmware follows these buffers, and the directory of mounts, fields and names follows the
+firmware. On a board the directory shares the rest of the RAM with the nodes, which grow down from
+the top.
 """
 
-from ..isa import ROW_BYTES
-from ..language.microcode import STORED
-from ..language.syntax import MAX_HITS, MAX_INSTRUCTIONS, MAX_LABELS, MAX_LIVE_WORDS, MAX_TEXT_BYTES
-from .records import Identity, LabelRecord
+from olddog_implants.schema.notation import MAX_FIELD_BITS, MAX_SIDE_BITS
 
-# The firmware and its constants start at 0.
-FIRMWARE_BYTES = 0x7000
+from ..isa import CODE_ROW_BITS, ROW_BYTES
+from ..language.microcode import STORED
+from ..language.parts import Part
+from ..language.syntax import MAX_HITS, MAX_INSTRUCTIONS, MAX_LABELS, MAX_LIVE_WORDS, MAX_TEXT_BYTES
+from .records import NUMBER_BYTES, Identity, LabelRecord
+
+# What the firmware writes lies between the rows at which the processor starts and `BUFFERS_END`.
+BUFFERS = 3 * ROW_BYTES
 
 _ROWS_AN_INSTRUCTION = max(each.most_rows for each in STORED)
 # A buffer is checked after each byte is stored, so it needs a little room past its limit.
 _TEXT_BUFFER_BYTES = MAX_TEXT_BYTES + 8
+# A field at the top of a side is moved as four whole words.
+WIDE_SIDE_BYTES = (MAX_SIDE_BITS + MAX_FIELD_BITS) // 8
 
 # The model's program as native instructions, and the row that returns from it.
-PROGRAM = FIRMWARE_BYTES
+PROGRAM = BUFFERS
 # Two rows that the firmware writes and calls, to reach a register by its number.
 STUB = PROGRAM + (MAX_INSTRUCTIONS * _ROWS_AN_INSTRUCTION + 1) * ROW_BYTES
 LINE = STUB + 2 * ROW_BYTES
+# The text in `⟦ ⟧` as keys, each filled up to a word. That at most doubles it, but for `x:;`, which
+# takes two bytes more for each of the hundred fields that could have a name of one byte.
 BRACKET = LINE + _TEXT_BUFFER_BYTES
-# A name with its blanks, escapes and capitals taken out.
-KEY = BRACKET + _TEXT_BUFFER_BYTES
+# A quoted name as a key. An answering instruction ends any bracket, so they can share.
+KEY = BRACKET
+# A line's first word on a word boundary, or a code whose name is being looked up.
+SHORT_KEY = BRACKET + 2 * _TEXT_BUFFER_BYTES + 200
 # The start and end of each of the line's first words, and then what each operand parsed to.
-WORDS = KEY + _TEXT_BUFFER_BYTES
+WORDS = SHORT_KEY + 20
 OPERANDS = WORDS + 64
 LABELS = OPERANDS + 64
 # Pairs of address and word.
@@ -34,9 +44,25 @@ LIVE = LABELS + MAX_LABELS * LabelRecord.SIZE
 LEVELS = LIVE + MAX_LIVE_WORDS * 8
 HITS = LEVELS + 32 * 12
 
+# A wide query's address so far, and the bits of the fields that it has given. An answering
+# instruction ends any query, so these take the place of `enumerate`'s words.
+WIDE_ADDRESS = LEVELS
+WIDE_GIVEN = WIDE_ADDRESS + WIDE_SIDE_BYTES
+# The address bits of each band that has them from several words, and then the outputs.
+WIDE_BANDS = WIDE_GIVEN + WIDE_SIDE_BYTES
+WIDE_OUTPUTS = WIDE_BANDS + MAX_SIDE_BITS // 8
+# One field's code or number, and that number's decimal digits.
+NUMBER = WIDE_OUTPUTS + WIDE_SIDE_BYTES
+DIGITS = NUMBER + NUMBER_BYTES
+assert DIGITS + len(str(1 << MAX_FIELD_BITS)) <= HITS
+
 IDENTITY = HITS + 4 * (MAX_HITS + 1)
 
-DIRECTORY = -(-(IDENTITY + Identity.SIZE) // ROW_BYTES) * ROW_BYTES
+BUFFERS_END = -(-(IDENTITY + Identity.SIZE) // ROW_BYTES) * ROW_BYTES
+
+# Where the directory starts, by the part that the firmware leaves out. Raise these as it grows.
+FIRMWARE_END = {None: 0xC800, Part.WIDE: 0xAE00, Part.MICROCODE: 0x9400}
+assert FIRMWARE_END[None] <= ROW_BYTES << CODE_ROW_BITS
 
 # On a board, the flash chip's bytes can be read from here on.
 FLASH = 1 << 27

@@ -1,34 +1,40 @@
 """The records that the firmware reads, most of them written by the host.
 
 Each member is the offset of a 32-bit word, and SIZE is the record's length. Text is ended by a
-zero byte and already escaped. An *index* is a count and then that many `Entry`s, by rising key.
+zero byte and already escaped.
+
+A *table* is a hash table with open addressing: a mask for offsets, and then its slots. A slot is 0,
+or the address of a *symbol*, which is the words of a key and then whatever the key stands for.
 """
 
 from collections.abc import Iterable
 from enum import IntEnum
 
+from olddog_implants.schema.notation import MAX_FIELD_BITS, WORD_MAX, name_key
+
 from ..language.syntax import MAX_LABEL_BYTES
 
+# A wide field's code, and a number in two's complement with room to pass any field. Both have
+# their lowest byte first.
+CODE_BYTES = MAX_FIELD_BITS // 8
+NUMBER_BYTES = CODE_BYTES + 4
 
-class Entry(IntEnum):
-    KEY = 0
-    VALUE = 4
-    SIZE = 8
-
-
-class Symbol(IntEnum):
-    """What an index of names points to. The entry's key is `key_hash` of the text."""
-
-    VALUE = 0
-    LENGTH = 4
-    TEXT = 8  # the key itself, from here on
+# No key holds a blank, so one to four of them end it, and no key's words begin another's.
+FILLER = b" "
 
 
-def key_hash(key: bytes) -> int:
-    result = 0
-    for byte in key:
-        result = (result * 33 + byte) & 0xFFFFFFFF
-    return result
+def name_symbol(name: str) -> bytes:
+    key = name_key(name).encode()
+    return key + FILLER * (4 - len(key) % 4)
+
+
+def key_hash(words: Iterable[int]) -> int:
+    mixed = 0
+    for word in words:
+        mixed += word
+        mixed = mixed + (mixed << 9) & WORD_MAX
+        mixed ^= mixed >> 13
+    return mixed
 
 
 class Header(IntEnum):
@@ -83,17 +89,59 @@ class MountRecord(IntEnum):
     FIELDS_END = 44
     INPUTS_BY_NAME = 48
     VOCABULARIES_BY_NAME = 52
-    REQUIRED = 56  # the address bits of the inputs that are not flags
-    SIZE = 60
+    REQUIRED = 56  # the address bits of the inputs that a query must give
+    DEFAULTS = 60  # the address bits of the others, where it leaves them out
+    WIDE = 64  # a `WideMountRecord`, or 0
+    SIZE = 68
+
+
+class WideMountRecord(IntEnum):
+    """See `bands.py`."""
+
+    REQUIRED = 0  # these two point to a whole side
+    DEFAULTS = 4
+    BANDS = 8  # for each, where its word is
+    MOVES = 12
+    MOVES_END = 16
+    SLICES = 20
+    SLICES_END = 24
+    SIZE = 28
+
+
+class MoveRecord(IntEnum):
+    FROM = 0
+    MASK = 4
+    ROTATION = 8
+    INTO = 12
+    SIZE = 16
+
+
+class SliceRecord(IntEnum):
+    ROOT = 0
+    ROOT_WORD = 4
+    SIZE = 8
 
 
 class FieldRecord(IntEnum):
-    NAME = 0
+    LABEL = 0  # the text before its value in an answer
     SHIFT = 4
     TOP = 8
     VOCABULARY = 12  # 0 for a number
-    SCALE = 16  # 0 unless it is on a scale
-    SIZE = 20
+    CODES_BY_NAME = 16  # of an input: its vocabulary's, with the field's aliases
+    SEPARATOR = 20  # what ends a name in its value: `,` for flags, and otherwise `;`
+    SCALE = 24  # 0 unless it is on a scale
+    WIDE = 28  # a `WideFieldRecord`, or 0 if a word holds its codes and numbers
+    SIZE = 32
+
+
+class WideFieldRecord(IntEnum):
+    """Each points to a number."""
+
+    TOP = 0
+    MINIMUM = 4
+    MINUS_MINIMUM = 8
+    ALL_FLAGS = 12
+    SIZE = 16
 
 
 class VocabularyRecord(IntEnum):
@@ -109,7 +157,7 @@ class ScaleRecord(IntEnum):
     IS_DATE = 4
     MINIMUM_SIZE = 8
     MINIMUM_NEGATIVE = 12
-    OPEN_BELOW = 16
+    OPEN_BELOW = 16  # these two of an input only
     OPEN_ABOVE = 20
     SIZE = 24
 

@@ -17,7 +17,7 @@ class Command(IntEnum):
     RESET = CONTROL + 2  # the whole conversation
     CONFIGURE = CONTROL + 3  # microcode, ascii, limit
     COUNT_LIVE = CONTROL + 4  # how many pairs stand at `LIVE`
-    READ = CONTROL + 5  # address. Reply: the word, and whether there is one
+    READ = CONTROL + 5  # address. Reply: the word, whether it is `!address`, and whether `!width`
     GET_MEMORY = CONTROL + 6  # address, count. Reply: the words
     SET_MEMORY = CONTROL + 7  # address, count, the words
     GET_REGISTERS = CONTROL + 8  # count. Reply: that many, from the first

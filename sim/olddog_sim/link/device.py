@@ -7,15 +7,18 @@ import serial
 from tqdm import tqdm
 
 from olddog_hw.boards import BOARDS
-from olddog_hw.images.board import BoardIdentity, firmware_hash
+from olddog_hw.images.board import BoardIdentity
 from olddog_hw.images.placement import FLASH_HASH_BYTES, Layout, lay_out
 from olddog_hw.language.mounts import Mounts
+from olddog_hw.language.parts import Part
+from olddog_hw.language.settings import Settings
 from olddog_hw.memory.directory import directory_bytes
 from olddog_hw.memory.heap import pack_words, unpack_words
-from olddog_hw.memory.memory_map import DIRECTORY, FLASH, IDENTITY
+from olddog_hw.memory.memory_map import FLASH, IDENTITY
 from olddog_hw.memory.records import Header, Identity, checksum
 from olddog_hw.protocol.commands import Command
 from olddog_hw.protocol.flash_chip import BLOCK_BYTES, PAGE_BYTES, FlashOp
+from olddog_implants.errors import OlddogError
 
 from ..device import DeviceError
 from ..stream_device import StreamDevice
@@ -57,11 +60,11 @@ class SerialDevice(StreamDevice):
         super().__init__()
         self._session = session
         board = self.identify()
-        if board.firmware_hash != firmware_hash():
-            raise DeviceError(
-                f"the {board.name} has the firmware of another version of olddog; "
-                "run `olddog build` and `olddog flash` again"
-            )
+        try:
+            self._without = board.without
+        except OlddogError as error:
+            raise DeviceError(str(error)) from None
+        self._name = board.name
         session.room = board.link_symbols
 
     def identify(self) -> BoardIdentity:
@@ -82,27 +85,34 @@ class SerialDevice(StreamDevice):
         most_seconds = _MOST_SECONDS + _MOST_SECONDS_AN_INSTRUCTION * self._settings.limit
         return self._session.exchange(symbols, replies, most_seconds), 0
 
+    def configure(self, settings: Settings) -> None:
+        if settings.microcode and self._without == Part.MICROCODE:
+            raise DeviceError(
+                f"the {self._name} was built with `--without microcode`, so turn microcode off"
+            )
+        super().configure(settings)
+
     def load(self, mounts: Mounts) -> None:
         board = self.identify()
         layout = lay_out(mounts, board)
         flash_is_right = not layout.flash or self._flash_holds(board, layout.flash)
         if layout.hash != board.loaded_hash or not flash_is_right:
-            self._unmount()
+            self._unmount(layout.directory_at)
             if not flash_is_right:
                 self._write_flash(board, layout.flash)
             self._write_ram(layout)
         self.reset()
 
-    def _unmount(self) -> None:
+    def _unmount(self, directory: int) -> None:
         """If loading is cut short, the board must have nothing mounted, not half of something."""
         self._write(IDENTITY + Identity.FLASH_HASH, bytes(Identity.NAME - Identity.FLASH_HASH))
-        self._write(DIRECTORY, directory_bytes(Mounts(), {}))
+        self._write(directory, directory_bytes(directory, Mounts(), {}))
 
     def _write_ram(self, layout: Layout) -> None:
-        self._write(DIRECTORY + Header.SIZE, layout.directory[Header.SIZE :])
+        self._write(layout.directory_at + Header.SIZE, layout.directory[Header.SIZE :])
         self._write(layout.nodes_at, layout.nodes)
         self._write(IDENTITY + Identity.FLASH_HASH, layout.flash[:4])
-        self._write(DIRECTORY, layout.directory[: Header.SIZE])
+        self._write(layout.directory_at, layout.directory[: Header.SIZE])
         self._write(IDENTITY + Identity.LOADED_HASH, layout.hash)
 
     def _write(self, address: int, content: bytes) -> None:

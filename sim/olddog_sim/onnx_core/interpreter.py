@@ -16,12 +16,13 @@ from olddog_hw import isa
 from olddog_hw.images.core import Image
 from olddog_hw.isa import Op
 from olddog_hw.language.syntax import GLYPH_LEAD
-from olddog_hw.memory.memory_map import DIRECTORY, FIRMWARE_BYTES
+from olddog_hw.memory.memory_map import BUFFERS, BUFFERS_END, FIRMWARE_END
 from olddog_implants.diagram.diagram import TERMINAL
 from olddog_implants.schema.notation import WORD_BITS
 
 from .builder import Operand, Value, branch, concat, constant, loop, op, split, where
 
+_DIRECTORY = FIRMWARE_END[None]
 _WORDS = 1 << WORD_BITS
 _POWERS = 1 << np.arange(WORD_BITS + 1, dtype=np.int64)
 # Takes what an instruction with no result writes.
@@ -41,8 +42,8 @@ NOTABLE = np.array([s == GLYPH_LEAD or s >= isa.CONTROL for s in range(2 * isa.C
 
 
 class Machine(NamedTuple):
-    """All that the processor remembers. `ram` is the words from the firmware's end up to the
-    directory; the rest of the memory is never written."""
+    """All that the processor remembers. `ram` is the words of the firmware's buffers; the rest of
+    the memory is never written."""
 
     row: Value
     fuel: Value
@@ -51,7 +52,7 @@ class Machine(NamedTuple):
     ram: Value
 
 
-MACHINE_SIZES = (1, 1, 1, _MASK + 1, (DIRECTORY - FIRMWARE_BYTES) // 4)
+MACHINE_SIZES = (1, 1, 1, _MASK + 1, (BUFFERS_END - BUFFERS) // 4)
 
 
 def machine_at_reset() -> NDArray[np.int64]:
@@ -87,9 +88,10 @@ def run(image: Image, machine: Machine, symbols: Value) -> tuple[Machine, Value]
         now = now._replace(row=ran.row, fuel=ran.fuel, registers=ran.registers)
         return _finish(image, symbols, now, *split(ran.last, [1] * 4))
 
-    memory = concat(_words(image.rows[:FIRMWARE_BYTES]), machine.ram)
+    code = image.rows[BUFFERS_END:_DIRECTORY]
+    memory = concat(_words(image.rows[:BUFFERS]), machine.ram, _words(code))
     end = loop(until_effect, _Outer(*machine[:-1], memory, constant(0), constant([])))
-    ram = end.memory[FIRMWARE_BYTES // 4 :]
+    ram = end.memory[BUFFERS // 4 : BUFFERS_END // 4]
     return Machine(end.row, end.fuel, end.trail, end.registers, ram), end.sent
 
 
@@ -177,8 +179,8 @@ def _arithmetic(a: Value, b: Value, mask: Value) -> dict[int, Value]:
 
 def _load(image: Image, memory: Value, address: Value) -> tuple[Value, Value]:
     """The byte and the word. Every instruction comes here, so any address must do."""
-    directory = _words(image.rows[DIRECTORY:])
-    index, below = address // 4, DIRECTORY // 4
+    directory = _words(image.rows[_DIRECTORY:])
+    index, below = address // 4, _DIRECTORY // 4
     above = constant(directory)[(index - below) % len(directory)]
     word = where(index < below, memory[index % below], above)
     return word // _lane(address) % 256, word
@@ -222,7 +224,7 @@ def _finish(
 
 def _store(memory: Value, code: Value, value: Value, address: Value) -> Value:
     # A store outside the RAM would be lost, so it gets an index that the runtime refuses.
-    index = where(address < FIRMWARE_BYTES, _WORDS, address // 4)
+    index = where((address - BUFFERS) % _WORDS < BUFFERS_END - BUFFERS, address // 4, _WORDS)
     old, lane = memory[index], _lane(address)
     with_byte = old + (value % 256 - old // lane % 256) * lane
     return memory.put(index, where(code.equals(Op.STORE_WORD), value, with_byte))

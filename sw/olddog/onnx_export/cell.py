@@ -20,7 +20,7 @@ from olddog_hw.isa import CONTROL
 from olddog_hw.language.mounts import Mounts
 from olddog_hw.language.settings import Settings
 from olddog_hw.language.syntax import ASCII_SPELLING, MAX_LIVE_WORDS, Glyph
-from olddog_hw.memory.memory_map import FIRMWARE_BYTES, LIVE
+from olddog_hw.memory.memory_map import BUFFERS, LIVE
 from olddog_hw.protocol.commands import Command
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import escape
@@ -160,7 +160,7 @@ def _is_idle(machine: Machine) -> Value:
 
 def _with_live_words(machine: Machine, live: Value) -> Machine:
     # With too many words the sizes differ, and the runtime refuses.
-    slots = constant((LIVE - FIRMWARE_BYTES) // 4 + np.arange(2 * MAX_LIVE_WORDS))[: live.size()]
+    slots = constant((LIVE - BUFFERS) // 4 + np.arange(2 * MAX_LIVE_WORDS))[: live.size()]
     end = firmware().register(Host, "live_end")
     return machine._replace(
         registers=machine.registers.put(end, live.size() * 4 + LIVE),

@@ -1,11 +1,14 @@
 """Relations, on every device."""
 
 import datetime
+import itertools
+from string import ascii_lowercase
 
 import pytest
 
 import olddog
-from olddog_hw.memory.records import key_hash
+from olddog_hw.memory.heap import pack_words, unpack_words
+from olddog_hw.memory.records import key_hash, name_symbol
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.notation import escape
 from olddog_implants.schema.scale import Scale
@@ -178,9 +181,25 @@ def test_any_name_survives(open_socket):
 
 
 def test_names_with_one_hash_stay_apart(open_socket):
-    assert key_hash(b"0z") == key_hash(b"28") and key_hash(b"0y") == key_hash(b"27")
-    socket = open_socket(echo("x", Field("x", 2, Vocabulary("v", {"0z": 1, "28": 2, "0y": 3}))))
-    expected = {"⟦0z⟧ ∈": " ⟨0.0.0.1⟩", "⟦28⟧ ∈": " ⟨0.0.0.2⟩", "⟦27⟧ ∈": " ⟨!name⟩"}
+    """Each step of the hash is one to one, so a second word can make up for any first."""
+
+    def twin(name):
+        first, second = unpack_words(name.encode())
+        for letters in itertools.product(ascii_lowercase.encode(), repeat=4):
+            [other] = unpack_words(bytes(letters))
+            rest = pack_words([second + key_hash([first]) - key_hash([other]) & 0xFFFFFFFF])
+            if other != first and rest.isalpha() and rest.islower():
+                return (bytes(letters) + rest).decode()
+
+    listed, unlisted = twin("tangible"), twin("mushroom")
+    for name, other in ("tangible", listed), ("mushroom", unlisted):
+        assert len({key_hash(unpack_words(name_symbol(each))) for each in (name, other)}) == 1
+    names = Vocabulary("v", {"tangible": 1, listed: 2, "mushroom": 3})
+    socket = open_socket(echo("x", Field("x", 2, names)))
+    expected = {f"⟦x: {name}⟧ →": f" ⟦x: {name}⟧" for name in names.codes}
+    expected |= {f"⟦{listed}⟧ ∈": " ⟨0.0.0.2⟩", f"⟦{unlisted}⟧ ∈": " ⟨!name⟩"}
+    for name in unlisted, "mush", "mushroo", "mushrooms", "mushroom\0":
+        expected[f"⟦x: {name}⟧ →"] = " ⟦!name⟧"
     assert answers(socket, expected) == expected
 
 

@@ -9,7 +9,7 @@ from olddog.runtime.playback import play
 from olddog_hw.images.core import Image
 from olddog_hw.isa import Native, Op
 from olddog_hw.language.mounts import Mounts
-from olddog_hw.memory.memory_map import DIRECTORY, FIRMWARE_BYTES
+from olddog_hw.memory.memory_map import BUFFERS, BUFFERS_END
 from olddog_sim.onnx_core.device import OnnxDevice
 from tests.sim import test_devices
 from tests.sim.language import test_microcode, test_relations
@@ -57,7 +57,7 @@ def test_random_texts_against_the_model(sockets, rng):
     agree(sockets, rng, whole.encode() + texts.damaged(rng, other))
 
 
-@pytest.mark.parametrize("address", [FIRMWARE_BYTES - 4, DIRECTORY])
+@pytest.mark.parametrize("address", [BUFFERS - 4, BUFFERS_END])
 def test_a_store_that_the_state_could_not_keep_stops_the_device(address):
     def run(address):
         program = [Native(Op.STORE_WORD, b=address, constant=True), Native(Op.RECEIVE)]
@@ -66,6 +66,6 @@ def test_a_store_that_the_state_could_not_keep_stops_the_device(address):
         device._boot(Image(code + image.rows[len(code) :], image.nodes))
         return device._exchange([], 0)
 
-    assert run(FIRMWARE_BYTES) == ([], 0)
+    assert run(BUFFERS) == ([], 0)
     with pytest.raises(olddog.DeviceError, match="has stopped"):
         run(address)

@@ -15,7 +15,6 @@ from olddog_hw.language.settings import Settings
 from olddog_hw.protocol.link import Request
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import dotted
-from olddog_sim.link import device as serial_device
 from olddog_sim.link import session
 from olddog_sim.link.device import SerialDevice
 from olddog_sim.link.frames import frame_bytes
@@ -292,7 +291,7 @@ def test_a_host_that_died_mid_command_leaves_nothing_behind():
 
 
 def test_a_board_of_another_version_is_refused(monkeypatch):
-    monkeypatch.setattr(serial_device, "firmware_hash", lambda: b"else")
+    monkeypatch.setattr("olddog_hw.images.board.firmware_hash", lambda _: b"else")
     with pytest.raises(olddog.DeviceError, match="another version of olddog"):
         connect(Wire())
 

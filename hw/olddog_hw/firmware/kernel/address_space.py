@@ -1,9 +1,12 @@
 """Reading the address space: live words over windows over the bank."""
 
-from olddog_hw.compiler.intrinsics import Scratch, inline, walk, word
-from olddog_hw.memory.memory_map import DIRECTORY, LIVE
+from olddog_hw.compiler.intrinsics import Scratch, built_with, inline, rarely, walk, word
+from olddog_hw.language.parts import Part
+from olddog_hw.memory.memory_map import LIVE
 from olddog_hw.memory.records import Header, MountRecord
 
+from . import faults
+from .conversation import DIRECTORY
 from .state import Host, Selected
 
 
@@ -22,6 +25,11 @@ def covers(mount: int, address: int) -> bool:
 
 
 @inline
+def is_wide(mount: int) -> int:
+    return word[mount + MountRecord.WIDE] if built_with(Part.WIDE) else 0
+
+
+@inline
 def read_mount(mount: int, address: int) -> int:
     return walk(address, word[mount + MountRecord.ROOT]) ^ word[mount + MountRecord.ROOT_WORD]
 
@@ -36,7 +44,7 @@ def prepare_loads() -> None:
         mount = Selected.bank
     elif Selected.bank | word[windows + 4]:
         mount = 0
-    if mount and Host.live_end == LIVE:
+    if mount and Host.live_end == LIVE and not is_wide(mount):
         Scratch.root = word[mount + MountRecord.ROOT]
         Scratch.root_word = word[mount + MountRecord.ROOT_WORD]
         Scratch.base = word[mount + MountRecord.BASE]
@@ -47,18 +55,23 @@ def prepare_loads() -> None:
         Scratch.base_mask = 0
 
 
-def read(address: int) -> tuple[int, bool]:
-    """The word, and whether anything answers the address."""
-    live = find_live(address)
-    if live:
-        return word[live], True
+def read(address: int) -> tuple[int, int]:
+    """The word, and the fault or 0."""
+    if rarely(Host.live_end != LIVE):
+        live = find_live(address)
+        if live:
+            return word[live], 0
     windows = word[DIRECTORY + Header.WINDOWS]
     mount = word[windows]
-    while mount and not covers(mount, address):
-        windows += 4
-        mount = word[windows]
-    if not mount:
-        mount = Selected.bank
-        if not mount or address > word[mount + MountRecord.ADDRESS_MASK]:
-            return 0, False
-    return read_mount(mount, address), True
+    if rarely(mount):
+        while mount:
+            if covers(mount, address):
+                return read_mount(mount, address), 0
+            windows += 4
+            mount = word[windows]
+    mount = Selected.bank
+    if built_with(Part.WIDE) and mount and word[mount + MountRecord.WIDE]:
+        return 0, faults.WIDTH
+    if not mount or address > word[mount + MountRecord.ADDRESS_MASK]:
+        return 0, faults.ADDRESS
+    return read_mount(mount, address), 0

@@ -2,9 +2,11 @@
 
 from olddog_hw.compiler.intrinsics import byte, inline, receive, word
 from olddog_hw.isa import ROW_BYTES
-from olddog_hw.memory.memory_map import DIRECTORY, FLASH, IDENTITY, SPI_RELEASE, SPI_TRANSFER
+from olddog_hw.memory.memory_map import FLASH, IDENTITY, SPI_RELEASE, SPI_TRANSFER
 from olddog_hw.memory.records import EMPTY_DIRECTORY_AT, Header, Identity
 from olddog_hw.protocol.flash_chip import BUSY, FlashOp
+
+from .conversation import DIRECTORY
 
 # Some seconds, which is longer than any erase. What was written is checked afterwards.
 _MOST_POLLS = 1 << 23

@@ -3,13 +3,29 @@
 from olddog_hw.compiler.intrinsics import Late, Places, Scratch, execute, inline, word
 from olddog_hw.isa import D_AT, ROW_BYTES, Native, Op
 from olddog_hw.language.syntax import REGISTERS
-from olddog_hw.memory.memory_map import BRACKET, DIRECTORY, LABELS, LINE, PROGRAM, STUB
+from olddog_hw.memory.memory_map import BRACKET, FIRMWARE_END, LABELS, LINE, PROGRAM, STUB
 from olddog_hw.memory.records import Header
 
 from .state import Input, Line, Program, Relation, Selected
 
+# `Relation.state` outside a relation, inside a bracket...
 IDLE = 0
+IN_WORD = 1
+AFTER_DIGITS = 2
+IN_NAMES = 3
+ESCAPING = 4
+# ...after a `⟨…⟩`, whose word is `Relation.value`...
+WORD = 5
+READ_WORD = 6
+BAD_WORD = 7
+# ...and after a `⟦…⟧`.
+NAMES = 8
+FORCED = 9
+FORCED_STATE = 10
+
 BETWEEN_WORDS = 0
+
+DIRECTORY = Late(lambda _, places: FIRMWARE_END[places.without])
 
 
 def _low_word(places: Places, op: Op, d: str | None, constant: bool = False) -> int:

@@ -1,11 +1,14 @@
 """The host's commands."""
 
-from olddog_hw.compiler.intrinsics import receive, send, word
+from typing import NoReturn
+
+from olddog_hw.compiler.intrinsics import inline, receive, restart, send, word
 from olddog_hw.isa import CONTROL
 from olddog_hw.memory.memory_map import IDENTITY, LIVE
 from olddog_hw.memory.records import Identity
 from olddog_hw.protocol.commands import Command
 
+from . import faults
 from .address_space import read
 from .board import change_flash, checksum
 from .conversation import forget_program, get_register, reset_conversation, set_register
@@ -16,18 +19,27 @@ def receive_word() -> int:
     return receive() | receive() << 8 | receive() << 16 | receive() << 24
 
 
-def reply(value: int) -> None:
-    send(value & 0xFF | CONTROL)
-    send(value >> 8 & 0xFF | CONTROL)
-    send(value >> 16 & 0xFF | CONTROL)
+@inline
+def send_reply(value: int) -> None:
+    send(value | CONTROL)  # which sends nine bits
+    send(value >> 8 | CONTROL)
+    send(value >> 16 | CONTROL)
     send(value >> 24 | CONTROL)
+
+
+def reply(value: int) -> None:
+    send_reply(value)
+
+
+def flush() -> NoReturn:
+    send_reply(Forcing.dropped)
+    Forcing.dropped = 0
+    restart()
 
 
 def handle_command(command: int) -> None:
     if command == Command.FLUSH:
-        reply(Forcing.dropped)
-        Forcing.dropped = 0
-        return
+        flush()
     if command == Command.FORGET:
         forget_program()
     elif command == Command.RESET:
@@ -41,9 +53,10 @@ def handle_command(command: int) -> None:
     elif command == Command.COUNT_LIVE:
         Host.live_end = LIVE + receive_word() * 8
     elif command == Command.READ:
-        value, found = read(receive_word())
+        value, fault = read(receive_word())
         reply(value)
-        reply(found)
+        reply(fault == faults.ADDRESS)
+        reply(fault == faults.WIDTH)
     elif command in (Command.GET_MEMORY, Command.SET_MEMORY):
         move_memory(command == Command.SET_MEMORY)
     elif command in (Command.GET_REGISTERS, Command.SET_REGISTERS):

@@ -2,12 +2,14 @@
 
 from typing import NoReturn
 
-from olddog_hw.compiler.intrinsics import address_of, byte, receive, restart, send
+from olddog_hw.compiler.intrinsics import address_of, byte, rarely, receive, restart, send
 from olddog_hw.isa import CONTROL
-from olddog_hw.language.syntax import ASCII_SPELLING
+from olddog_hw.language.syntax import ASCII_SPELLING, Glyph
+from olddog_hw.protocol.commands import Command
 
-from .host_commands import handle_command
-from .state import Forcing, Host
+from .conversation import IN_NAMES
+from .host_commands import flush, handle_command
+from .state import Forcing, Host, Query, Relation
 
 
 def send_text(text: int) -> None:
@@ -19,15 +21,31 @@ def send_text(text: int) -> None:
 
 
 def send_name(text: int) -> None:
-    """Names come escaped for the glyphs. The ASCII notation needs two more escapes."""
-    if not Host.ascii:
-        send_text(text)
+    """Names come escaped for the glyphs, and are never empty. ASCII needs two more escapes."""
+    character = byte[text]
+    if Host.ascii:
+        while character:
+            if character in (ord("["), ord("]")):
+                send(ord("\\"))
+            send(character)
+            text += 1
+            character = byte[text]
         return
-    while byte[text]:
-        if byte[text] in (ord("["), ord("]")):
-            send(ord("\\"))
-        send(byte[text])
-        text += 1
+    # Three bytes a turn, since a turn costs four clocks.
+    while True:
+        send(character)
+        character = byte[text + 1]
+        if not character:
+            return
+        send(character)
+        character = byte[text + 2]
+        if not character:
+            return
+        send(character)
+        text += 3
+        character = byte[text]
+        if not character:
+            return
 
 
 def send_mark() -> None:
@@ -40,18 +58,30 @@ def close_with_line_end() -> None:
 
 def finish() -> NoReturn:
     """Close the answer. What else the model's token held, up to the next command, is dropped."""
-    send_text(Forcing.closing)
+    if rarely(Forcing.closing > 0xFF):
+        send_text(Forcing.closing)
+    else:
+        send(Glyph.CLOSE_WORD >> 16)
+        send(Glyph.CLOSE_WORD >> 8 & 0xFF)
+        send(Forcing.closing)
     if Host.terminal:
         restart()
-    symbol = receive()
-    while symbol < CONTROL:
-        Forcing.dropped += 1
+    while True:
         symbol = receive()
-    handle_command(symbol)
-    restart()
+        if rarely(symbol != Command.FLUSH):
+            if symbol >= CONTROL:
+                handle_command(symbol)
+                restart()
+            Forcing.dropped += 1
+        else:
+            flush()
 
 
 def fail(fault: int) -> NoReturn:
-    """Force a fault in place of the value, of which nothing may have been sent."""
+    """Force a fault in place of the value, of which nothing may have been sent. Inside `⟦ ⟧`, it
+    is kept for an arrow that may follow."""
+    if Relation.state == IN_NAMES:
+        Query.fault = fault
+        restart()
     send_text(fault)
     finish()

@@ -1,16 +1,25 @@
 """The stored instructions that are more than a few native ones. The table names them."""
 
-from olddog_hw.compiler.intrinsics import ModelRegisters, Scratch
+from olddog_hw.compiler.intrinsics import ModelRegisters, Scratch, built_with, inline
+from olddog_hw.language.parts import Part
 
 from . import faults
-from .address_space import read
+from .address_space import is_wide, read
 from .output import fail
+from .state import Selected
+
+
+@inline
+def refuse_wide() -> None:
+    """For all that works on the selected implant's words."""
+    if built_with(Part.WIDE) and is_wide(Selected.mount):
+        fail(faults.WIDTH)
 
 
 def load(address: int) -> int:
-    value, found = read(address)
-    if not found:
-        fail(faults.ADDRESS)
+    value, fault = read(address)
+    if fault:
+        fail(fault)
     return value
 
 

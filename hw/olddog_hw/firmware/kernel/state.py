@@ -12,7 +12,7 @@ class Host(State):
 
 
 class Forcing(State):
-    closing: int  # the text that ends the answer under way
+    closing: int  # the text that ends the answer under way, or the last byte of its bracket
     dropped: int
 
 
@@ -30,6 +30,29 @@ class Relation(Conversation):
     after_dash: int
     cursor: int  # the end of what `BRACKET` holds
     value: int
+
+
+class Dotted(Conversation):
+    octet: int
+    digits: int
+    dots: int
+    marks: int  # 1 after a `#` in its place, and 2 once the word is malformed
+
+
+class Query(Conversation):
+    limit: int  # `Relation.cursor` passes this when the text is too long
+    piece: int  # the start of the name or number under way
+    gap: int  # where its first blank after a byte was; `piece` if none was, and 0 after an escape
+    separator: int  # what ends it, besides `;`
+    names: int  # the table to look it up in, or 0 for a number
+    mount: int
+    wide: int
+    field: int
+    shift: int
+    value_start: int
+    address: int
+    given: int  # the address bits of the fields so far
+    fault: int  # the text of the first one
 
 
 class Line(Conversation):

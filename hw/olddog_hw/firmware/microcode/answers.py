@@ -2,22 +2,23 @@
 
 from typing import NoReturn
 
-from olddog_hw.compiler.intrinsics import address_of, send, word
+from olddog_hw.compiler.intrinsics import send, word
 from olddog_hw.language.microcode import Answer
-from olddog_hw.memory.memory_map import DIRECTORY, OPERANDS
+from olddog_hw.memory.memory_map import KEY, OPERANDS
 from olddog_hw.memory.records import FieldRecord, Header, MountRecord
 
 from ..kernel import faults
-from ..kernel.conversation import get_register
+from ..kernel.conversation import DIRECTORY, get_register
 from ..kernel.output import close_with_line_end, fail, finish, send_name
+from ..kernel.routines import refuse_wide
 from ..kernel.state import Line, Selected
-from ..text.indexes import find_named
-from ..text.names import find_in_any, first_with_vocabulary, parse_names, send_names
+from ..text.names import find_in_any, first_with_vocabulary, send_names
 from ..text.numbers import send_decimal, send_dotted
 from .enumeration import send_addresses
 from .forms import OperandRecord
 from .operands import word_end, word_start
 from .program import run_program
+from .quoted import find_named, make_key, parse_names
 
 
 def value_of(index: int) -> int:
@@ -32,8 +33,8 @@ def found(address: int) -> int:
 
 
 def named_vocabulary() -> int:
-    index = word[Selected.mount + MountRecord.VOCABULARIES_BY_NAME]
-    return found(find_named(index, word_start(1), word_end(1)))
+    table = word[Selected.mount + MountRecord.VOCABULARIES_BY_NAME]
+    return find_named(table, word_start(1), word_end(1))
 
 
 def send_word(value: int) -> None:
@@ -42,12 +43,12 @@ def send_word(value: int) -> None:
 
 
 def decode(vocabulary: int, code: int) -> None:
-    found(send_names(vocabulary, code, address_of('"')))
+    found(send_names(vocabulary, code, ord('"')))
     send(ord('"'))
 
 
 def select(start: int, end: int) -> None:
-    mount = found(find_named(word[DIRECTORY + Header.MOUNTS_BY_NAME], start, end))
+    mount = find_named(word[DIRECTORY + Header.MOUNTS_BY_NAME], start, end)
     Selected.mount = mount
     if word[mount + MountRecord.IS_BANK]:
         Selected.bank = mount
@@ -63,12 +64,14 @@ def answer(kind: int) -> NoReturn:
     end = Line.last_end - 1
     close_with_line_end()
     run_program()
+    if Answer.ENCODE <= kind <= Answer.ENUMERATE:
+        refuse_wide()
     if kind == Answer.GET:
         send_word(value_of(1))
     elif kind == Answer.GET_DECIMAL:
         send_decimal(value_of(1))
     elif kind == Answer.ENCODE:
-        _, code = find_in_any(start, end)
+        _, code = find_in_any(KEY, make_key(start, end))
         send_word(code)
     elif kind == Answer.ENCODE_IN:
         send_word(parse_names(named_vocabulary(), start, end))

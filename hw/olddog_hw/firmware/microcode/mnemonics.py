@@ -5,7 +5,7 @@ from enum import IntEnum
 from olddog_hw.compiler.intrinsics import Late, Places, byte, inline, rarely, word
 from olddog_hw.language.microcode import FORMS
 from olddog_hw.memory.heap import Heap, pack_words
-from olddog_hw.memory.memory_map import KEY
+from olddog_hw.memory.memory_map import SHORT_KEY
 
 from ..text.characters import copy_down
 from .forms import place_forms
@@ -51,8 +51,8 @@ def find_form(start: int, end: int) -> int:
     while record:
         if word[record + MnemonicRecord.LENGTH] == length:
             if rarely(start & 3):
-                end = copy_down(start, end, KEY)
-                start = KEY
+                end = copy_down(start, end, SHORT_KEY)
+                start = SHORT_KEY
             byte[end] = 0
             byte[end + 1] = 0
             byte[end + 2] = 0

@@ -3,8 +3,8 @@
 from olddog_hw.compiler.intrinsics import inline
 from olddog_hw.language.syntax import ASCII_SPELLING, GLYPH_LEAD, Glyph
 
+from ..kernel.conversation import AFTER_DIGITS, IDLE, IN_NAMES
 from ..kernel.state import Host, Relation
-from .relations import IN_DOTTED, IN_NAMES
 
 _OPEN_WORD, _CLOSE_WORD, _OPEN_NAMES, _CLOSE_NAMES, _MARK = (
     int.from_bytes(ASCII_SPELLING[glyph].encode()) for glyph in "⟨⟩⟦⟧✨"
@@ -34,7 +34,7 @@ def glyph_of(started: int) -> int:
         return 0
     if started == _OPEN_WORD and Relation.state != IN_NAMES:
         return Glyph.OPEN_WORD
-    if started == _CLOSE_WORD and Relation.state == IN_DOTTED:
+    if started == _CLOSE_WORD and IDLE < Relation.state <= AFTER_DIGITS:
         return Glyph.CLOSE_WORD
     if started == _OPEN_NAMES:
         return Glyph.OPEN_NAMES

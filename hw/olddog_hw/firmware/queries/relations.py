@@ -1,113 +1,156 @@
 """What each operator answers."""
 
-from olddog_hw.compiler.intrinsics import address_of, trail, word
+from typing import NoReturn
+
+from olddog_hw.compiler.intrinsics import (
+    built_with,
+    byte,
+    inline,
+    rarely,
+    send,
+    trail,
+    word,
+)
 from olddog_hw.isa import TRAIL_COVERED_AT
-from olddog_hw.language.syntax import ASCII_SPELLING, MAX_TEXT_BYTES, Glyph
-from olddog_hw.memory.memory_map import BRACKET, KEY
+from olddog_hw.language.parts import Part
+from olddog_hw.language.syntax import ASCII_SPELLING, Glyph
+from olddog_hw.memory.memory_map import BRACKET
 from olddog_hw.memory.records import FieldRecord, MountRecord
 
 from ..kernel import faults
-from ..kernel.address_space import find_live, read_mount
-from ..kernel.conversation import IDLE
+from ..kernel.address_space import find_live, read, read_mount
+from ..kernel.conversation import BAD_WORD, FORCED, FORCED_STATE, IDLE, NAMES, READ_WORD, WORD
 from ..kernel.output import fail, finish, send_text
-from ..kernel.routines import load
-from ..kernel.state import Forcing, Host, Relation, Selected
-from ..text.characters import find_unescaped, is_text
-from ..text.indexes import make_key
+from ..kernel.routines import refuse_wide
+from ..kernel.state import Forcing, Host, Query, Relation, Selected
 from ..text.names import find_in_any, first_with_vocabulary, send_names
 from ..text.numbers import send_dotted
-from .terms import extract, parse_terms, send_terms
+from ..wide.answer import answer_wide
+from .keys import join_pieces
+from .spelling import extract, send_terms
+from .terms import end_piece, whole_address
 
-# `Relation.state` inside a bracket...
-IN_WORD = 1
-IN_DOTTED = 2
-IN_NAMES = 3
-ESCAPING = 4
-# ...after a `⟨…⟩`, whose word is `Relation.value`...
-WORD = 5
-READ_WORD = 6
-BAD_WORD = 7
-# ...and after a `⟦…⟧`.
-NAMES = 8
-FORCED = 9
-FORCED_STATE = 10
+_STAT = int.from_bytes(b"stat", "little")
 
 
 def operate(operator: int) -> None:
-    """End the relation. This returns only if the operator and its left side are prose."""
+    """After a whole left side. This returns only if the operator and its left side are prose."""
     left = Relation.state
     Relation.state = IDLE
     Relation.after_dash = False
-    if left >= NAMES:
-        if operator == Glyph.ARROW:
-            named_arrow(left)
-        if operator == Glyph.CODE_OF:
-            open_word()
-            check_names(left)
-            field, code = find_in_any(BRACKET, Relation.cursor)
-            force_word(WORD, code << word[field + FieldRecord.SHIFT])
-    elif left >= WORD:
-        if operator == Glyph.ARROW:
-            open_word()
-            check_word(left)
-            force_word(READ_WORD, load(Relation.value))
-        if operator == Glyph.NAME_OF:
+    if rarely(operator != Glyph.ARROW):
+        if operator == Glyph.CODE_OF and left >= NAMES:
+            code_of(left)
+        if operator == Glyph.NAME_OF and left < NAMES:
             name_of(left)
+        return
+    if left >= NAMES:
+        named_arrow(left)
+    dotted_arrow(left)
 
 
+@inline
+def open_bracket(opening: int, closing: int, in_ascii: int, closing_in_ascii: int) -> None:
+    if rarely(Host.ascii):
+        send_text(in_ascii)
+        Forcing.closing = closing_in_ascii
+    else:
+        send(ord(" "))
+        send(Glyph.OPEN_WORD >> 16)
+        send(Glyph.OPEN_WORD >> 8 & 0xFF)
+        send(opening)
+        Forcing.closing = closing
+
+
+@inline
 def open_word() -> None:
-    send_text(address_of(" " + ASCII_SPELLING["⟨"]) if Host.ascii else address_of(" ⟨"))
-    Forcing.closing = address_of(ASCII_SPELLING["⟩"]) if Host.ascii else address_of("⟩")
+    open_bracket(
+        Glyph.OPEN_WORD & 0xFF,
+        Glyph.CLOSE_WORD & 0xFF,
+        " " + ASCII_SPELLING["⟨"],
+        ASCII_SPELLING["⟩"],
+    )
 
 
 def open_names() -> None:
-    send_text(address_of(" " + ASCII_SPELLING["⟦"]) if Host.ascii else address_of(" ⟦"))
-    Forcing.closing = address_of(ASCII_SPELLING["⟧"]) if Host.ascii else address_of("⟧")
+    open_bracket(
+        Glyph.OPEN_NAMES & 0xFF,
+        Glyph.CLOSE_NAMES & 0xFF,
+        " " + ASCII_SPELLING["⟦"],
+        ASCII_SPELLING["⟧"],
+    )
     Relation.state = FORCED
 
 
+@inline
 def check_word(left: int) -> None:
     if left == BAD_WORD:
         fail(faults.SYNTAX)
 
 
+@inline
 def check_names(left: int) -> None:
     if left != NAMES:
         fail(faults.SYNTAX)
-    if Relation.cursor > BRACKET + MAX_TEXT_BYTES:
+    if Relation.cursor > Query.limit:
         fail(faults.SIZE)
 
 
-def force_word(state: int, value: int) -> None:
+@inline
+def force_word(state: int, value: int) -> NoReturn:
     Relation.state = state
     Relation.value = value
     send_dotted(value)
     finish()
 
 
-def name_of(left: int) -> None:
+@inline
+def dotted_arrow(left: int) -> None:
+    open_word()
+    check_word(left)
+    value, fault = read(Relation.value)
+    if fault:
+        fail(fault)
+    force_word(READ_WORD, value)
+
+
+def code_of(left: int) -> NoReturn:
+    open_word()
+    check_names(left)
+    refuse_wide()
+    field, code = find_in_any(BRACKET, join_pieces())
+    force_word(WORD, code << word[field + FieldRecord.SHIFT])
+
+
+def name_of(left: int) -> NoReturn:
     open_names()
     check_word(left)
+    refuse_wide()
     side = MountRecord.OUTPUTS if left == READ_WORD else MountRecord.INPUTS
     field = first_with_vocabulary(word[Selected.mount + side])
     if field:
-        vocabulary = word[field + FieldRecord.VOCABULARY]
-        if send_names(vocabulary, extract(field, Relation.value), address_of("")):
+        if send_names(word[field + FieldRecord.VOCABULARY], extract(field, Relation.value), 0):
             finish()
     fail(faults.NAME)
 
 
-def named_arrow(left: int) -> None:
+def named_arrow(left: int) -> NoReturn:
     open_names()
-    mount = Selected.mount
-    address = Relation.value
-    if left != FORCED_STATE:
+    if rarely(left == FORCED_STATE):
+        mount = Selected.mount
+        address = Relation.value
+    else:
         check_names(left)
-        end = Relation.cursor
-        if find_unescaped(ord(":"), BRACKET, end) == end:
-            if is_text(KEY, make_key(BRACKET, end), address_of("state")):
+        if Query.fault:
+            fail(Query.fault)
+        if rarely(Relation.cursor == BRACKET + len("state")):
+            if word[BRACKET] == _STAT and byte[BRACKET + 4] == ord("e"):
                 force_state()
-        address = parse_terms(BRACKET, end)
+        end_piece(ord(";"))
+        if built_with(Part.WIDE) and Query.wide:
+            answer_wide()
+        mount = Query.mount
+        address = whole_address()
     value = read_mount(mount, address)
     if trail() >> TRAIL_COVERED_AT == word[mount + MountRecord.ROOT_COVERED]:
         fail(faults.UNKNOWN)
@@ -115,7 +158,8 @@ def named_arrow(left: int) -> None:
     finish()
 
 
-def force_state() -> None:
+def force_state() -> NoReturn:
+    refuse_wide()
     live = find_live(0)
     inputs = word[Selected.mount + MountRecord.INPUTS]
     if not live or not inputs:

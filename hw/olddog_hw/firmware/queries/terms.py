@@ -1,74 +1,117 @@
-"""`field: value; field: value`, to a word and back."""
+"""`field: value; field: value`, to an address. A fault waits in `Query.fault` for the arrow."""
 
-from olddog_hw.compiler.intrinsics import address_of, word
-from olddog_hw.memory.records import FieldRecord, MountRecord
+from olddog_hw.compiler.intrinsics import built_with, byte, inline, rarely, word
+from olddog_hw.language.parts import Part
+from olddog_hw.memory.memory_map import BRACKET
+from olddog_hw.memory.records import FieldRecord, Header, MountRecord, name_symbol
+from olddog_implants.schema.terms import NOT_GIVEN
 
 from ..kernel import faults
-from ..kernel.output import fail, send_name, send_text
-from ..kernel.state import Selected
-from ..text.characters import find_unescaped, skip_blanks, trim_blanks
-from ..text.indexes import find_named
-from ..text.names import parse_names, send_names
-from ..text.numbers import MALFORMED, TOO_BIG, parse_decimal, parse_dotted, send_decimal
-from ..text.scales import parse_on_scale, send_on_scale
+from ..kernel.conversation import DIRECTORY
+from ..kernel.output import fail
+from ..kernel.state import Query, Relation
+from ..text.scales import parse_number
+from ..text.tables import fill_key, find
+from ..wide.address import add_code, add_name, claim_wide, clear_address
+from ..wide.numbers import parse_wide_number
+
+_NOT_GIVEN, _EMPTY, _NONE = (
+    int.from_bytes(name_symbol(name)[:4], "little") for name in (NOT_GIVEN, "", "none")
+)
 
 
-def parse_value(field: int, start: int, end: int) -> int:
-    vocabulary = word[field + FieldRecord.VOCABULARY]
-    if vocabulary:
-        return parse_names(vocabulary, start, end)
-    start = skip_blanks(start, end)
-    end = trim_blanks(start, end)
-    top = word[field + FieldRecord.TOP]
-    scale = word[field + FieldRecord.SCALE]
-    if scale:
-        return parse_on_scale(scale, top, start, end)
-    number, status = parse_decimal(start, end)
-    if status == MALFORMED:
-        number, status = parse_dotted(start, end)
-    if status == MALFORMED:
+@inline
+def start_query(mount: int) -> None:
+    Query.mount = mount
+    Query.address = 0
+    Query.given = 0
+    Query.separator = ord(":")
+    Query.names = word[mount + MountRecord.INPUTS_BY_NAME]
+    if built_with(Part.WIDE):
+        Query.wide = word[mount + MountRecord.WIDE]
+        if rarely(Query.wide):
+            clear_address()
+
+
+def end_piece(separator: int) -> None:
+    """The piece is a field's name, an implant's, or a value. `;` also stands for the end."""
+    start = Query.piece
+    end = Relation.cursor
+    following = fill_key(end)
+    names = Query.names
+    if rarely(separator == ord(";")):
+        if Query.separator == ord(":"):
+            names = word[DIRECTORY + Header.MOUNTS_BY_NAME] if start == BRACKET else 0
+    found = 0
+    if names:
+        found = find(names, start, following)
+    head = word[start]
+    gap = Query.gap
+    byte[end] = separator
+    Query.limit += following - end - 1
+    Relation.cursor = following
+    Query.piece = following
+    Query.gap = following
+
+    if Query.separator == ord(":"):
+        if not found:
+            fail(faults.FIELD)
+        if rarely(separator != ord(":")):
+            start_query(word[found])
+        else:
+            start_value(word[found])
+        return
+    if rarely(not found):
+        take_unlisted(start, end, head, gap, separator)
+    elif rarely(built_with(Part.WIDE) and Query.wide):
+        add_name(found)
+    else:
+        Query.address |= word[found] << Query.shift
+    if separator == ord(";"):
+        Query.separator = ord(":")
+        Query.names = word[Query.mount + MountRecord.INPUTS_BY_NAME]
+
+
+@inline
+def start_value(field: int) -> None:
+    Query.field = field
+    Query.value_start = Query.piece
+    Query.shift = word[field + FieldRecord.SHIFT]
+    Query.names = word[field + FieldRecord.CODES_BY_NAME]
+    Query.separator = word[field + FieldRecord.SEPARATOR]
+    if rarely(built_with(Part.WIDE) and Query.wide):
+        claim_wide()
+    else:
+        bits = word[field + FieldRecord.TOP] << Query.shift
+        if Query.given & bits:
+            fail(faults.FIELD)
+        Query.given |= bits
+
+
+@inline
+def take_unlisted(start: int, end: int, head: int, gap: int, separator: int) -> None:
+    """A number, or no flags. `head` is the key's first word."""
+    if head == _NOT_GIVEN:
+        fail(faults.MISSING)
+    if Query.names:
+        if Query.separator == separator or start != Query.value_start:
+            fail(faults.NAME)
+        if head != _EMPTY and (head != _NONE or end != start + 4):
+            fail(faults.NAME)
+    elif gap not in (start, end):
         fail(faults.SYNTAX)
-    if status == TOO_BIG or number > top:
-        fail(faults.RANGE)
-    return number
+    elif built_with(Part.WIDE) and word[Query.field + FieldRecord.WIDE]:
+        parse_wide_number(Query.field, start, end)
+    elif built_with(Part.WIDE) and Query.wide:
+        add_code(parse_number(Query.field, start, end))
+    else:
+        Query.address |= parse_number(Query.field, start, end) << Query.shift
 
 
-def parse_terms(start: int, end: int) -> int:
-    """The selected implant's address that a query spells."""
-    address = 0
-    given = 0
-    while start <= end:
-        term_end = find_unescaped(ord(";"), start, end)
-        colon = find_unescaped(ord(":"), start, term_end)
-        field = find_named(word[Selected.mount + MountRecord.INPUTS_BY_NAME], start, colon)
-        if colon == term_end or not field:
-            fail(faults.FIELD)
-        shift = word[field + FieldRecord.SHIFT]
-        bits = word[field + FieldRecord.TOP] << shift
-        if given & bits:
-            fail(faults.FIELD)
-        given |= bits
-        address |= parse_value(field, colon + 1, term_end) << shift
-        start = term_end + 1
-    if word[Selected.mount + MountRecord.REQUIRED] & ~given:
+@inline
+def whole_address() -> int:
+    """With the defaults of what the query left out."""
+    left_out = ~Query.given
+    if word[Query.mount + MountRecord.REQUIRED] & left_out:
         fail(faults.FIELD)
-    return address
-
-
-def extract(field: int, value: int) -> int:
-    return value >> word[field + FieldRecord.SHIFT] & word[field + FieldRecord.TOP]
-
-
-def send_terms(first: int, end: int, value: int) -> None:
-    for field in range(first, end, FieldRecord.SIZE):
-        if field != first:
-            send_text(address_of("; "))
-        send_name(word[field + FieldRecord.NAME])
-        send_text(address_of(": "))
-        code = extract(field, value)
-        scale = word[field + FieldRecord.SCALE]
-        vocabulary = word[field + FieldRecord.VOCABULARY]
-        if scale:
-            send_on_scale(scale, code)
-        elif not vocabulary or not send_names(vocabulary, code, address_of("")):
-            send_decimal(code)
+    return Query.address | word[Query.mount + MountRecord.DEFAULTS] & left_out

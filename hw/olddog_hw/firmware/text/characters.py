@@ -48,19 +48,6 @@ def common_kind(start: int, end: int) -> int:
     return kind
 
 
-def skip_blanks(start: int, end: int) -> int:
-    while start < end and byte[KINDS + byte[start]] & BLANK:
-        start += 1
-    return start
-
-
-def trim_blanks(start: int, end: int) -> int:
-    """Where the stretch ends without its last blanks."""
-    while start < end and byte[KINDS + byte[end - 1]] & BLANK:
-        end -= 1
-    return end
-
-
 def find_unescaped(wanted: int, start: int, end: int) -> int:
     """The first place of a byte that no backslash makes plain, or else `end`."""
     while start < end:

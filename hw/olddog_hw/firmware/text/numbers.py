@@ -78,7 +78,7 @@ def send_decimal(value: int) -> None:
 
 def send_all_but_units(octet: int) -> int:
     """Gives the units of an octet of two or three digits."""
-    if octet >= 200:
+    if rarely(octet >= 200):
         send(ord("2"))
         octet -= 200
     elif octet >= 100:

@@ -1,13 +1,22 @@
-"""Fields on a scale: signs, fixed decimals and dates. Steps are kept as a size and a sign."""
+"""Number fields, plain or on a scale with signs, decimals or dates. Steps are a size and a sign."""
 
-from olddog_hw.compiler.intrinsics import byte, send, word
-from olddog_hw.memory.records import ScaleRecord
+from olddog_hw.compiler.intrinsics import address_of, byte, send, word
+from olddog_hw.memory.records import FieldRecord, ScaleRecord
+from olddog_implants.schema.scale import AT_LEAST, AT_MOST
 
 from ..kernel import faults
-from ..kernel.output import fail
+from ..kernel.output import fail, send_text
 from .characters import find_unescaped
 from .dates import parse_date, send_date
-from .numbers import MALFORMED, TOO_BIG, parse_decimal, parse_dotted, push_digit, send_digits
+from .numbers import (
+    MALFORMED,
+    TOO_BIG,
+    parse_decimal,
+    parse_dotted,
+    push_digit,
+    send_decimal,
+    send_digits,
+)
 
 
 def parse_size(start: int, end: int, places: int) -> tuple[int, int]:
@@ -49,6 +58,40 @@ def code_of(scale: int, top: int, size: int, negative: bool) -> int:
     return beyond(scale, top, False) if code > top else code
 
 
+def bound_of(start: int, end: int) -> int:
+    """The first byte of a `>=` or `<=` that the text starts with, or 0."""
+    if start + 1 < end and byte[start + 1] == ord("=") and byte[start] in (ord(">"), ord("<")):
+        return byte[start]
+    return 0
+
+
+def check_bound(scale: int, bound: int, ones: int, zeros: int) -> None:
+    """A bound is for an open end. `ones` and `zeros` say whether the code has any such bits."""
+    if bound == ord(">") and (zeros or not word[scale + ScaleRecord.OPEN_ABOVE]):
+        fail(faults.RANGE)
+    if bound == ord("<") and (ones or not word[scale + ScaleRecord.OPEN_BELOW]):
+        fail(faults.RANGE)
+
+
+def parse_number(field: int, start: int, end: int) -> int:
+    """The code of a number or a date, which has no blanks around it."""
+    top = word[field + FieldRecord.TOP]
+    scale = word[field + FieldRecord.SCALE]
+    if scale:
+        bound = bound_of(start, end)
+        code = parse_on_scale(scale, top, start + 2 if bound else start, end)
+        check_bound(scale, bound, code, code ^ top)
+        return code
+    code, status = parse_decimal(start, end)
+    if status == MALFORMED:
+        code, status = parse_dotted(start, end)
+    if status == MALFORMED:
+        fail(faults.SYNTAX)
+    if status == TOO_BIG or code > top:
+        fail(faults.RANGE)
+    return code
+
+
 def parse_on_scale(scale: int, top: int, start: int, end: int) -> int:
     if word[scale + ScaleRecord.IS_DATE]:
         return code_of(scale, top, parse_date(start, end), False)
@@ -56,7 +99,7 @@ def parse_on_scale(scale: int, top: int, start: int, end: int) -> int:
     size, status = parse_dotted(start, end)
     if status != MALFORMED and not places:
         return code_of(scale, top, size, False)
-    sign = byte[start] if start < end else 0
+    sign = byte[start]
     if sign in (ord("-"), ord("+")):
         start += 1
     size, status = parse_size(start, end, places)
@@ -65,7 +108,15 @@ def parse_on_scale(scale: int, top: int, start: int, end: int) -> int:
     return code_of(scale, top, size, sign == ord("-") and size != 0)
 
 
-def send_on_scale(scale: int, code: int) -> None:
+def send_number(field: int, code: int) -> None:
+    scale = word[field + FieldRecord.SCALE]
+    if not scale:
+        send_decimal(code)
+        return
+    if code == word[field + FieldRecord.TOP] and word[scale + ScaleRecord.OPEN_ABOVE]:
+        send_text(address_of(AT_LEAST))
+    if not code and word[scale + ScaleRecord.OPEN_BELOW]:
+        send_text(address_of(AT_MOST))
     minimum = word[scale + ScaleRecord.MINIMUM_SIZE]
     if not word[scale + ScaleRecord.MINIMUM_NEGATIVE]:
         size = code + minimum

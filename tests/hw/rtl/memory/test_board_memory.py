@@ -35,10 +35,11 @@ def test_board_memory(tmp_path, name):
 
 
 def test_nodes_lie_above_the_split_in_a_block_ram_of_any_size():
+    shortest = min(memory_map.FIRMWARE_END.values())
     for size in range(48 << 10, 257 << 10, 1 << 10):
         used = memory_map.used_ram_bytes(size)
         span = 1 << (used - 1).bit_length()
-        lowest = max(memory_map.DIRECTORY, span - (ROW_BYTES << memory_map.SHORT_POINTER_BITS))
+        lowest = max(shortest, span - (ROW_BYTES << memory_map.SHORT_POINTER_BITS))
         assert lowest >= span // 2
 
 

@@ -1,0 +1,1 @@
+"""Named queries of wide implants, whose addresses and numbers lie in memory."""
