@@ -20,16 +20,17 @@ PACKAGE = ROOT / "hw" / "olddog_hw"
 
 @dataclass(frozen=True)
 class Planted:
-    """In `<block>.py`, somewhere below `rtl/`, `right` becomes `wrong`."""
+    """In `<block>.py`, somewhere below `folder`, `right` becomes `wrong`."""
 
     block: str
     effect: str
     right: str
     wrong: str
     test: str
+    folder: str = "rtl"
 
     def source_in(self, package):
-        (path,) = (package / "rtl").rglob(f"{self.block}.py")
+        (path,) = (package / self.folder).rglob(f"{self.block}.py")
         return path
 
     def plant(self, text):
@@ -42,6 +43,8 @@ _PIPELINE, _LINK = (
     "rtl/core/test_pipeline.py::test_pipeline[40]",
     "rtl/link/test_link.py::test_link[30]",
 )
+
+_WIDE = "rtl/core/test_wide_reads.py::test_wide_reads[1]"
 
 FAULTS = [
     Planted(
@@ -127,6 +130,45 @@ FAULTS = [
         right="QUAD_DUMMY_CLOCKS - 1",
         wrong="QUAD_DUMMY_CLOCKS - 2",
         test="rtl/memory/test_board_memory.py::test_board_memory[icebreaker]",
+    ),
+    Planted(
+        "walker",
+        "a walk that uses all its steps forgets where it stopped",
+        right="self.node.eq(self.nodes.index)",
+        wrong="self.node.eq(Mux(self.busy & (steps_left == 1), 0, self.nodes.index))",
+        test=_WIDE,
+    ),
+    Planted(
+        "bands",
+        "an edge that skips a band passes no stop there",
+        right="- band[children] + source",
+        wrong="- (band[children] > source)",
+        test=_WIDE,
+        folder="memory",
+    ),
+    Planted(
+        "read",
+        "only the last band's covered bit counts",
+        right="trails ^= stop",
+        wrong="trails = stop",
+        test=_WIDE,
+        folder="firmware",
+    ),
+    Planted(
+        "address",
+        "a field that straddles two words loses its upper part",
+        right="carried = part >> WORD_BITS - shift",
+        wrong="carried = 0",
+        test=_WIDE,
+        folder="firmware",
+    ),
+    Planted(
+        "tables",
+        "a name is taken for whatever has its slot",
+        right="while word[at] == word[at + offset]:",
+        wrong="while True:",
+        test="rtl/core/test_core.py::test_core[1]",
+        folder="firmware",
     ),
 ]
 

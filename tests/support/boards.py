@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,8 +35,8 @@ class Wire:
 
     in_waiting = 0
 
-    def __init__(self, *implants, board="icebreaker", ascii=False):
-        self.spec = BOARDS[board]
+    def __init__(self, *implants, board="icebreaker", ascii=False, **changes):
+        self.spec = replace(BOARDS[board], **changes)
         image = BoardImage.of(self.spec, Mounts(map(Mount, implants)), ascii=ascii)
         self.board = SimulatedBoard(self.spec, image)
         self.baudrate = self.spec.baud

@@ -1,10 +1,12 @@
 """Implants and conversations for the tests of devices."""
 
+from dataclasses import replace
 from functools import cache, reduce
 
 import olddog
 from olddog_implants.bdd.space import Function
 from olddog_implants.compiler.source import Source
+from olddog_implants.schema.declaring import fit
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.scale import Scale
 from tests.support import ROOT
@@ -62,6 +64,10 @@ def echo(name, *fields):
     return olddog.compile(Echo(name, fields))
 
 
+def declared(implant, **declarations):
+    return replace(implant, declarations=fit(implant.schema, declarations))
+
+
 @cache
 def tutorial():
     return olddog.Implant.load("tutorial")
@@ -80,7 +86,7 @@ def odd():
     """Names that need escapes, and numbers of every kind."""
     places = Vocabulary("odd places", {name: code for code, name in enumerate(ODD_NAMES, 1)})
     marks = Vocabulary("marks", {"x, y": 1, "Ünï": 2, "z": 8}, flags=True)
-    return echo(
+    implant = echo(
         'odd "one"',
         Field("place", 4, places),
         Field("mark; s", 4, marks),
@@ -88,6 +94,23 @@ def odd():
         Field("day", 9, scale=Scale(date=True, minimum=738_850, open_below=True)),
         Field("n", 3),
     )
+    return declared(implant, aliases={"place": {"東京": ["Tokyo"]}}, defaults={"n": "5"})
+
+
+@cache
+def wide():
+    """Wide fields of every kind, and narrow ones that straddle words."""
+    protocols = Vocabulary("protocols", {"tcp": 6, "udp": 17})
+    options = Vocabulary("options", {f"o{bit}": 1 << bit for bit in (0, 31, 32, 39)}, flags=True)
+    implant = echo(
+        "wide",
+        Field("protocol", 8, protocols),
+        Field("host", 128),
+        Field("sum", 44, scale=Scale(places=2, minimum=-(2**40), open_above=True)),
+        Field("options", 40, options),
+        Field("port", 16),
+    )
+    return declared(implant, aliases={"protocol": {"udp": ["datagram"]}}, defaults={"port": "80"})
 
 
 def say(socket, text):

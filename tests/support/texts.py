@@ -1,5 +1,7 @@
 """Random texts that come close to the socket language, and often miss it."""
 
+from ipaddress import IPv6Address
+
 from olddog_hw.language.microcode import ANSWERING, KEYWORDS, STORED, Operand
 from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.schema.notation import dotted, escape
@@ -7,7 +9,7 @@ from olddog_implants.schema.notation import dotted, escape
 SCRAPS = [
     *'⟨⟩⟦⟧→∈∋✨\n\r\t `*->\\";:,.#0r—\0',
     *["->", "state", "none", "MAR", "get ", "r1", "a:", "1.2.3.4", "⟧ →", "⟩ →", "⟨8.0.0.0⟩"],
-    *["[", "]", "=", "<", "-#"],
+    *["[", "]", "=", "<", "-#", "?", ">=", "::"],
 ]
 
 
@@ -25,23 +27,46 @@ def name(rng, vocabulary):
 
 
 def value(rng, field):
+    if rng.random() < 0.02:
+        return "?"
     if field.vocabulary:
         return name(rng, field.vocabulary)
-    code = rng.randint(-2, field.top + 2)
-    return field.scale.spell(code + field.scale.minimum) if field.scale else str(code)
+    if field.bits == 128 and rng.random() < 0.7:
+        groups = [rng.choice([0, 0, rng.getrandbits(16)]) for _ in range(8)]
+        address = IPv6Address(b"".join(group.to_bytes(2) for group in groups))
+        return rng.choice([address.compressed, address.exploded.upper(), f"::{dotted(word(rng))}"])
+    near_an_end = rng.choice([0, field.top]) + rng.randint(-1, 1)
+    code = near_an_end if rng.random() < 0.2 else rng.randint(0, field.top)
+    if not field.scale:
+        return str(code)
+    bound = rng.choice(["", ">=", "<="]) if code == near_an_end else ""
+    return bound + field.scale.spell(code + field.scale.minimum)
 
 
-def relation(rng, implant):
-    fields = list(implant.schema.inputs)
-    rng.shuffle(fields)
+def terms(rng, implant):
+    """With aliases, and without some of the fields that have a default."""
+    declared, written = implant.declarations, []
+    for field in implant.schema.inputs:
+        others = [other for some in declared.aliases.get(field.name, {}).values() for other in some]
+        if others and rng.random() < 0.3:
+            written.append(f"{escape(field.name)}: {escape(rng.choice(others))}")
+        elif field.name not in declared.defaults or rng.random() < 0.5:
+            written.append(f"{escape(field.name)}: {value(rng, field)}")
+    rng.shuffle(written)
+    return written
+
+
+def relation(rng, implant, *others):
+    fields, other = implant.schema.inputs, rng.choice([implant, *others])
     lefts = [
-        "⟦" + "; ".join(f"{escape(field.name)}: {value(rng, field)}" for field in fields) + "⟧",
-        f"⟦{value(rng, fields[0])}⟧",
+        f"⟦{'; '.join(terms(rng, implant))}⟧",
+        f"⟦{'; '.join([escape(other.name), *terms(rng, other)])}⟧",
+        f"⟦{value(rng, rng.choice(fields))}⟧",
         f"⟨{dotted(word(rng))}⟩",
         "⟦state⟧",
     ]
     operators = rng.choices([" →", "->", " ∈", "* ∋"], [4, 1, 1, 1], k=rng.randint(1, 3))
-    return rng.choices(lefts, [4, 1, 2, 1])[0] + "".join(operators)
+    return rng.choices(lefts, [3, 3, 1, 2, 1])[0] + "".join(operators)
 
 
 def operand(rng, kind, implants):

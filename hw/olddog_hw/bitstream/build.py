@@ -35,6 +35,7 @@ def build(board: Board, mounts: Mounts, folder: Path, *, ascii: bool = False) ->
         "flash_offsets": {name: offset for name, offset, _ in parts},
         "implants": describe(mounts),
         "ascii": ascii,
+        "without": board.without,
         "baud": board.baud,
         **routed.figures,
     }

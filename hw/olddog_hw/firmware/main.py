@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from ..compiler.intrinsics import built_with, inline, rarely, receive, restart, scan, word
+from ..compiler.intrinsics import built_with, byte, inline, rarely, receive, restart, scan, word
 from ..isa import CONTROL, ROW_BYTES
 from ..language.parts import Part
 from ..language.syntax import DEFAULT_LIMIT, GLYPH_LEAD, Glyph
@@ -21,11 +21,20 @@ from .kernel.conversation import (
 from .kernel.host_commands import handle_command
 from .kernel.state import Forcing, Host, Input, Line, Relation
 from .kernel.terminal import receive_key
-from .microcode.lines import IN_COMMENT, IN_QUOTES, line_byte, line_glyph, pass_line, take_mark
+from .microcode.lines import (
+    IN_COMMENT,
+    IN_QUOTES,
+    line_byte,
+    line_glyph,
+    pass_line,
+    plain_line_byte,
+    take_mark,
+)
 from .queries.brackets import bracket_byte, bracket_glyph
 from .queries.dotted import pass_digits
 from .queries.glyphs import glyph_of, may_become_glyph
 from .queries.keys import pass_names
+from .text.characters import BACKSLASH, KINDS
 
 _BRACKETS = Glyph.CLOSE_WORD + 1 - Glyph.OPEN_NAMES  # which are neighbours
 
@@ -88,8 +97,14 @@ def pass_run() -> int:
         if Relation.state == IDLE:
             return pass_line()
         # To the microcode, all after a query's first `;` is a comment.
-        if Line.mode != IN_COMMENT:
-            return receive()
+        while Line.mode != IN_COMMENT:
+            symbol = receive()
+            if byte[KINDS + symbol] >= BACKSLASH or Relation.state > IN_NAMES:
+                return symbol
+            plain_line_byte(symbol)
+            bracket_byte(symbol)
+            if Relation.state == IDLE:
+                return receive()
     if Relation.state == IN_NAMES:
         return pass_names()
     if Relation.state == IN_WORD:
@@ -102,6 +117,12 @@ def pass_run() -> int:
     return receive() if Relation.state != IDLE else scan()
 
 
+def take_odd_byte(character: int) -> None:
+    """One copy of `take_byte` for the paths that need not be quick."""
+    take_byte(character)
+
+
+@inline
 def take_byte(character: int) -> None:
     if built_with(Part.MICROCODE) and Host.microcode:
         line_byte(character)
@@ -126,9 +147,9 @@ def take_in_glyph(character: int) -> None:
         if started <= 0xFF:
             break
         shift = 16 if started > 0xFFFF else 8
-        take_byte(started >> shift)
+        take_odd_byte(started >> shift)
         started &= (1 << shift) - 1
-    take_byte(started)
+    take_odd_byte(started)
 
 
 def take_glyph(glyph: int, spelled: int) -> None:

@@ -48,7 +48,7 @@ HITS = LEVELS + 32 * 12
 # instruction ends any query, so these take the place of `enumerate`'s words.
 WIDE_ADDRESS = LEVELS
 WIDE_GIVEN = WIDE_ADDRESS + WIDE_SIDE_BYTES
-# The address bits of each band that has them from several words, and then the outputs.
+# Each band's word, unless the address's own words will do; and then the outputs.
 WIDE_BANDS = WIDE_GIVEN + WIDE_SIDE_BYTES
 WIDE_OUTPUTS = WIDE_BANDS + MAX_SIDE_BITS // 8
 # One field's code or number, and that number's decimal digits.

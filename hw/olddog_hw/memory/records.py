@@ -96,16 +96,17 @@ class MountRecord(IntEnum):
 
 
 class WideMountRecord(IntEnum):
-    """See `bands.py`."""
+    """See `bands.py`. Each further slice has a record of the first three words alone."""
 
-    REQUIRED = 0  # these two point to a whole side
-    DEFAULTS = 4
-    BANDS = 8  # for each, where its word is
-    MOVES = 12
-    MOVES_END = 16
-    SLICES = 20
-    SLICES_END = 24
-    SIZE = 28
+    ROOT = 0
+    ROOT_WORD = 4
+    NEXT_SLICE = 8
+    FIRST_BAND = 12  # where its word is; the other bands' are below it
+    MOVES = 16
+    MOVES_END = 20
+    REQUIRED = 24  # these two point to a whole side
+    DEFAULTS = 28
+    SIZE = 32
 
 
 class MoveRecord(IntEnum):
@@ -114,12 +115,6 @@ class MoveRecord(IntEnum):
     ROTATION = 8
     INTO = 12
     SIZE = 16
-
-
-class SliceRecord(IntEnum):
-    ROOT = 0
-    ROOT_WORD = 4
-    SIZE = 8
 
 
 class FieldRecord(IntEnum):

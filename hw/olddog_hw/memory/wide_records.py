@@ -9,28 +9,31 @@ from .bands import Bands
 from .heap import Heap
 from .memory_map import WIDE_ADDRESS, WIDE_BANDS
 from .nodes import Root
-from .records import NUMBER_BYTES, MoveRecord, SliceRecord, WideFieldRecord, WideMountRecord
+from .records import NUMBER_BYTES, MoveRecord, WideFieldRecord, WideMountRecord
 
 
 def wide_mount(
     heap: Heap, order: Sequence[int], roots: Sequence[Root], required: int, defaults: int
 ) -> int:
-    words, moves = [], []
-    for band, some in enumerate(Bands.of(order).moves):
-        is_in_place = len(some) == 1
-        words.append(WIDE_ADDRESS + 4 * some[0].word if is_in_place else WIDE_BANDS + 4 * band)
-        moves += [
-            {"FROM": WIDE_ADDRESS + 4 * word, "MASK": mask, "ROTATION": by, "INTO": words[-1]}
-            for word, mask, by in ([] if is_in_place else some)
-        ]
+    bands = Bands.of(order).moves[::-1]
+    is_in_place = all(len(some) == 1 and some[0].word == at for at, some in enumerate(bands))
+    moves = [
+        {"FROM": WIDE_ADDRESS + 4 * word, "MASK": mask, "ROTATION": by, "INTO": WIDE_BANDS + 4 * at}
+        for at, some in enumerate([] if is_in_place else bands)
+        for word, mask, by in some
+    ]
+    next_slice = 0
+    for root in reversed(roots[1:]):
+        next_slice = heap.words([root.node, root.word, next_slice])
     record = {
-        "REQUIRED": heap.add(required.to_bytes(MAX_SIDE_BITS // 8, "little")),
-        "DEFAULTS": heap.add(defaults.to_bytes(MAX_SIDE_BITS // 8, "little")),
-        "BANDS": heap.words(words),
+        "ROOT": roots[0].node,
+        "ROOT_WORD": roots[0].word,
+        "NEXT_SLICE": next_slice,
+        "FIRST_BAND": (WIDE_ADDRESS if is_in_place else WIDE_BANDS) + 4 * (len(bands) - 1),
         "MOVES": heap.records(MoveRecord, moves),
         "MOVES_END": heap.end,
-        "SLICES": heap.records(SliceRecord, [{"ROOT": r.node, "ROOT_WORD": r.word} for r in roots]),
-        "SLICES_END": heap.end,
+        "REQUIRED": heap.add(required.to_bytes(MAX_SIDE_BITS // 8, "little")),
+        "DEFAULTS": heap.add(defaults.to_bytes(MAX_SIDE_BITS // 8, "little")),
     }
     return heap.records(WideMountRecord, [record])
 

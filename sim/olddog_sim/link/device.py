@@ -88,7 +88,8 @@ class SerialDevice(StreamDevice):
     def configure(self, settings: Settings) -> None:
         if settings.microcode and self._without == Part.MICROCODE:
             raise DeviceError(
-                f"the {self._name} was built with `--without microcode`, so turn microcode off"
+                f"the {self._name} was built with `--without microcode`, so it cannot have "
+                "microcode on; `run` and `selftest` take `--no-microcode`"
             )
         super().configure(settings)
 

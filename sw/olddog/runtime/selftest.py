@@ -1,12 +1,13 @@
 """Checking a device against the Python model, on whatever implants it has."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olddog_hw.language.microcode import KEYWORDS, STORED, Operand
-from olddog_implants.schema.notation import dotted, escape
-from olddog_implants.schema.terms import spell_terms
+from olddog_implants.implant import Implant
+from olddog_implants.schema.notation import WORD_MAX, dotted, escape
+from olddog_implants.schema.terms import spell_state
 
 from .playback import play
 from .socket import Socket
@@ -22,10 +23,10 @@ def _word(rng: random.Random) -> int:
     return rng.getrandbits(rng.choice([1, 5, 16, 32]))
 
 
-def _address(rng: random.Random, socket: Socket) -> int:
+def _address(rng: random.Random, implant: Implant) -> int:
     """One that is likely to be covered: each field has a name if it can."""
     address = 0
-    for field in socket.implants[0].schema.inputs:
+    for field in implant.schema.inputs:
         codes = list(field.vocabulary.codes.values()) if field.vocabulary else []
         if field.is_flags:
             code = sum(flag for flag in codes if rng.random() < 0.5)
@@ -36,11 +37,14 @@ def _address(rng: random.Random, socket: Socket) -> int:
 
 
 def _dotted_arrow(rng: random.Random, socket: Socket) -> str:
-    return f"Some prose, ⟨{dotted(rng.choice([_word(rng), _address(rng, socket)]))}⟩ → ∋"
+    address = rng.choice([_word(rng), _address(rng, socket.implants[0]) & WORD_MAX])
+    return f"Some prose, ⟨{dotted(address)}⟩ → ∋"
 
 
 def _named_arrow(rng: random.Random, socket: Socket) -> str:
-    return f"⟦{spell_terms(socket.implants[0].schema.inputs, _address(rng, socket))}⟧ →"
+    implant = rng.choice(socket.implants)
+    name = "" if implant is socket.implants[0] else escape(implant.name).replace(":", "\\:") + "; "
+    return f"⟦{name}{spell_state(implant.schema.inputs, _address(rng, implant))}⟧ →"
 
 
 def _program(rng: random.Random, socket: Socket) -> str:
@@ -57,16 +61,12 @@ def _program(rng: random.Random, socket: Socket) -> str:
 
 def _search(rng: random.Random, socket: Socket) -> str:
     other, first = (escape(each.name) for each in (rng.choice(socket.implants), socket.implants[0]))
-    search = f"enumerate {_address(rng, socket)} {_word(rng) & _word(rng)}"
+    search = f"enumerate {_address(rng, socket.implants[0]) & WORD_MAX} {_word(rng) & _word(rng)}"
     return f'select "{other}"\n{search}\ndecode {rng.getrandbits(6)}\nselect "{first}"'
 
 
-CHECKS: dict[str, Callable[[random.Random, Socket], str]] = {
-    "dotted arrows": _dotted_arrow,
-    "named arrows": _named_arrow,
-    "programs": _program,
-    "searches and names": _search,
-}
+RELATION_CHECKS = {"dotted arrows": _dotted_arrow, "named arrows": _named_arrow}
+CHECKS = RELATION_CHECKS | {"programs": _program, "searches and names": _search}
 
 
 def differences(

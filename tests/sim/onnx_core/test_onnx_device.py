@@ -12,10 +12,10 @@ from olddog_hw.language.mounts import Mounts
 from olddog_hw.memory.memory_map import BUFFERS, BUFFERS_END
 from olddog_sim.onnx_core.device import OnnxDevice
 from tests.sim import test_devices
-from tests.sim.language import test_microcode, test_relations
+from tests.sim.language import test_microcode, test_named_queries, test_relations, test_wide
 from tests.sim.verilator.test_model_against_rtl import agree, seeded, sentence
 from tests.support import texts
-from tests.support.sockets import DATA, odd, pairs, tutorial
+from tests.support.sockets import DATA, odd, pairs, tutorial, wide
 
 test_bytes_past_a_trigger = test_devices.test_bytes_past_a_trigger_are_not_taken
 test_live_words = test_devices.test_live_words_over_windows_over_the_bank
@@ -25,6 +25,8 @@ test_jumps = test_microcode.test_jumps
 test_the_limit = test_microcode.test_the_limit_counts_the_models_instructions_exactly
 test_enumerate = test_microcode.test_enumerate
 test_any_name_survives = test_relations.test_any_name_survives
+test_wide_query = test_wide.test_a_wide_query_is_saved_half_way
+test_look_alikes = test_named_queries.test_a_name_may_look_like_a_query
 test_zebes = test_relations.test_zebes
 
 
@@ -45,7 +47,7 @@ def test_transcripts_come_out_unchanged(open_socket, name):
 @pytest.fixture(scope="module")
 def sockets():
     options = {"live": {0: 0x3B123456}, "microcode": True, "limit": 100}
-    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0")]
+    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0"), wide()]
     return [olddog.Socket(*mounts, device=device, **options) for device in ("model", "onnx")]
 
 

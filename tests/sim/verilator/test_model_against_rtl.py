@@ -11,14 +11,15 @@ import olddog
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.notation import dotted
 from tests.support import texts
-from tests.support.sockets import DEVICES, Cubes, odd, pairs, say, tutorial
+from tests.support.sockets import DEVICES, Cubes, forced, odd, pairs, say, tutorial, wide
+from tests.support.wide_tables import random_wide_table
 
 seeded = st.integers(0, 2**64).map(random.Random)
 
 
 @pytest.fixture(scope="module", params=["relations", "microcode", "ascii"])
 def sockets(request):
-    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0")]
+    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0"), wide()]
     options = {"live": {0: 0x3B123456, 255: 7}, "limit": 300}
     options |= {"microcode": request.param != "relations", "ascii": request.param == "ascii"}
     opened = [olddog.Socket(*mounts, device=device, **options) for device in DEVICES]
@@ -53,7 +54,7 @@ def agree(sockets, rng, data):
 
 
 def sentence(rng, implants):
-    return texts.program(rng, implants) if rng.random() < 0.5 else texts.relation(rng, implants[0])
+    return texts.program(rng, implants) if rng.random() < 0.5 else texts.relation(rng, *implants)
 
 
 @settings(max_examples=60)
@@ -112,6 +113,15 @@ def test_random_tables(rng, bits):
         with olddog.Socket(pairs(), implant, device=device, microcode=True) as socket:
             say(socket, 'select "table"\n')
             assert say(socket, text) == expected
+
+
+@pytest.mark.parametrize("tables", [8, pytest.param(150, marks=pytest.mark.slow)])
+def test_random_wide_tables(tables):
+    for seed in range(tables):
+        implant, cases = random_wide_table(random.Random(seed))
+        for device in DEVICES:
+            with olddog.Socket(pairs(), implant, device=device) as socket:
+                assert {query: forced(socket, query) for query in cases} == cases
 
 
 def subsets(mask):

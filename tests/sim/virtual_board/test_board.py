@@ -2,6 +2,7 @@
 
 import random
 import signal
+from ipaddress import IPv6Address
 
 import pytest
 import serial
@@ -11,9 +12,10 @@ from olddog.runtime.selftest import differences
 from olddog_hw.boards import BOARDS
 from olddog_hw.images.placement import lay_out, placement
 from olddog_hw.language.mounts import Mount, Mounts
+from olddog_hw.language.parts import Part
 from olddog_hw.language.settings import Settings
 from olddog_hw.protocol.link import Request
-from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.notation import dotted
 from olddog_sim.link import session
 from olddog_sim.link.device import SerialDevice
@@ -22,7 +24,7 @@ from olddog_sim.link.session import Session
 from olddog_sim.virtual_board.cable import Noise
 from tests.support import olddog as command
 from tests.support.boards import Wire, board_process, deep_implant
-from tests.support.sockets import DATA, echo, forced, pairs, tutorial
+from tests.support.sockets import DATA, Cubes, echo, forced, pairs, tutorial, wide
 
 OTHER_BOARDS = [
     pytest.param(name, marks=pytest.mark.slow) for name in BOARDS if name != "icebreaker"
@@ -172,6 +174,49 @@ def test_nodes_fill_the_ram_and_names_overflow_to_flash(board):
     assert ask(device, f"⟦x: NAME 399{'x' * 100}⟧ →") == f" ⟦x: name 399 {'x' * 100}⟧"
 
 
+@pytest.mark.parametrize("board", ["icebreaker", pytest.param("ulx3s-25f", marks=pytest.mark.slow)])
+def test_a_wide_implant_in_flash(board):
+    rng = random.Random(0)
+    rules = [(-1, rng.getrandbits(128), rng.getrandbits(40)) for _ in range(50)]
+    implant = olddog.compile(Cubes("far", Schema([Field("ip", 128)], [Field("n", 40)]), rules))
+    wire = Wire(implant, board=board)
+    assert placement(implant, wire.spec) == "flash"
+    device = connect(wire, implant)
+    for _, address, word in rules[:5]:
+        assert ask(device, f"⟦ip: {IPv6Address(address)}⟧ →") == f" ⟦n: {word}⟧"
+        assert ask(device, f"⟦ip: {IPv6Address(address ^ 1)}⟧ →") == " ⟦!unknown⟧"
+
+
+# The parts are the same on every board, and this one's simulator is built once for any firmware.
+@pytest.mark.parametrize(
+    "board", ["icebreaker", pytest.param("tang-nano-9k", marks=pytest.mark.slow)]
+)
+def test_a_firmware_without_a_part_does_the_rest_and_refuses_that(board):
+    query = "⟦wide; protocol: datagram; host: ::1; sum: -1.5⟧ →"
+    answer = " ⟦protocol: udp; host: 1; sum: -1.50; options: none; port: 80⟧"
+    device = connect(Wire(board=board, without=Part.WIDE), tutorial())
+    assert ask(device, "set 7 r0\nget_decimal r0 ") == "✨7\n"
+    assert ask(device, "⟦tutorial; room: Climb⟧ →") == " ⟦next: Pit Room; gain: none⟧"
+    with pytest.raises(olddog.OlddogError, match=r"wide implant.*`--without microcode`"):
+        device.load(Mounts([Mount(wide())]))
+
+    wire = Wire(tutorial(), wide(), board=board, without=Part.MICROCODE)
+    assert wire.type(f"get r0 {query}") == f"get r0 {query}{answer}"
+    device = SerialDevice(Session(wire, "the wire", [wire.baudrate]))
+    device.configure(Settings())
+    assert ask(device, query[:30]) == ""
+    saved = device.save()
+    assert ask(device, "⟨121.0.0.0⟩ →") == " ⟨127.0.0.1⟩"
+    device.restore(saved)
+    assert ask(device, query[30:]) == answer
+    with pytest.raises(olddog.DeviceError, match="built with `--without microcode`"):
+        device.configure(Settings(microcode=True))
+
+
+def test_the_tang_nano_keeps_small_implants_on_chip():
+    assert placement(tutorial(), BOARDS["tang-nano-9k"]) == "on-chip"
+
+
 def test_what_does_not_fit_is_refused_before_anything_is_written():
     mounts = Mounts([Mount(deep_implant(600_000))])
     with pytest.raises(
@@ -291,9 +336,10 @@ def test_a_host_that_died_mid_command_leaves_nothing_behind():
 
 
 def test_a_board_of_another_version_is_refused(monkeypatch):
+    wire = Wire()
     monkeypatch.setattr("olddog_hw.images.board.firmware_hash", lambda _: b"else")
     with pytest.raises(olddog.DeviceError, match="another version of olddog"):
-        connect(Wire())
+        connect(wire)
 
 
 @pytest.mark.parametrize("device", ["serial:", "serial:/no/such/port", "serial:x@fast"])

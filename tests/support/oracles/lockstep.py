@@ -9,7 +9,7 @@ from olddog_sim.reference.device import ModelDevice
 from tests.support import texts
 from tests.support.benches.running import Bins
 from tests.support.oracles.trials import ANSWERED, RELATIONS, outcome
-from tests.support.sockets import odd, pairs, tutorial
+from tests.support.sockets import odd, pairs, tutorial, wide
 
 TRIALS_AN_EPISODE = 12
 MOST_EPISODES = 200
@@ -19,7 +19,7 @@ def random_mounts():
     window = Mount(pairs(), 0x09000000)
     choices = [[Mount(tutorial()), window], [Mount(odd()), window], [window, Mount(odd(), 0)]]
     # With no bank, an address can have nothing behind it.
-    return random.choice([*choices, [window]])
+    return random.choice([*choices, [window], [window, Mount(wide())]])
 
 
 class Lockstep:
@@ -66,7 +66,8 @@ class Lockstep:
             before_trial()
             self._try(self._choose(), implants)
         self.say(texts.damaged(random, texts.relation(random, implants[0])))
-        self.both("read", texts.word(random))
+        if not any(implant.schema.is_wide for implant in implants):
+            self.both("read", texts.word(random))
 
     def _choose(self):
         wanted = {name for name, _ in self.bins.empty}

@@ -13,6 +13,7 @@ from olddog_hw.language.syntax import MAX_LABEL_BYTES, MAX_TEXT_BYTES
 from olddog_implants.errors import Fault
 from olddog_implants.schema.notation import dotted, escape
 from tests.support import texts
+from tests.support.sockets import wide
 
 ANSWERED, TAKEN, NOT_TAKEN = "answered", "taken", "not taken"
 # What the program round a jump answers.
@@ -78,10 +79,19 @@ def _word(_):
 def _terms(implants):
     fields = implants[0].schema.inputs
     terms = [f"{escape(field.name)}: {texts.value(random, field)}" for field in fields]
-    wrong = ["no such: 1", f"{terms[0]}x", "x" * (MAX_TEXT_BYTES + 1)]
+    wrong = [
+        "no such: 1",
+        f"{terms[0]}x",
+        f"{escape(fields[0].name)}: ?",
+        "x" * (MAX_TEXT_BYTES + 1),
+    ]
     if random.random() < 0.3:
-        [terms[0]] = random.choices(wrong, [4, 4, 1])
+        [terms[0]] = random.choices(wrong, [4, 4, 3, 1])
     return f"⟦{'; '.join(terms)}⟧"
+
+
+def _wide_terms(_):
+    return f"⟦wide; {'; '.join(texts.terms(random, wide()))}⟧"
 
 
 def _name(implants):
@@ -104,10 +114,11 @@ INSTRUCTIONS = [
     Trial("spoiled program", _spoiled, (Fault.SYNTAX, Fault.SIZE, Fault.LABEL, Fault.LIMIT)),
 ]
 RELATIONS = [
-    _relation("⟨word⟩ →", _word, " →", Fault.SYNTAX, Fault.ADDRESS),
+    _relation("⟨word⟩ →", _word, " →", Fault.SYNTAX, Fault.ADDRESS, Fault.WIDTH),
     _relation("⟨word⟩ ∋", _word, " ∋", Fault.SYNTAX, Fault.NAME),
     _relation("⟦name⟧ ∈", _name, " ∈", Fault.NAME),
-    _relation("⟦terms⟧ →", _terms, " →", *_TERM_FAULTS),
+    _relation("⟦terms⟧ →", _terms, " →", *_TERM_FAULTS, Fault.MISSING),
+    _relation("⟦wide; terms⟧ →", _wide_terms, " →"),
     _relation("⟦state⟧ →", lambda _: "⟦state⟧", " →", Fault.ADDRESS),
     _relation("⟦state⟧ → →", lambda _: "⟦state⟧", " → →"),
     _relation("⟦name⟧ ∈ → ∋", _name, " ∈ → ∋"),
@@ -115,6 +126,6 @@ RELATIONS = [
 # These have no aim, and so reach what the others were not written for.
 UNAIMED = [
     Trial("any program", partial(texts.program, random), (ANSWERED,)),
-    Trial("any relation", lambda implants: texts.relation(random, implants[0]), (ANSWERED,)),
+    Trial("any relation", lambda implants: texts.relation(random, *implants), (ANSWERED,)),
 ]
 TRIALS = [*INSTRUCTIONS, *RELATIONS, *UNAIMED]

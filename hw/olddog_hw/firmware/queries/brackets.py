@@ -23,7 +23,7 @@ def operator_after_dash(character: int) -> int:
 def bracket_byte(character: int) -> None:
     """Take a byte that is no part of a glyph, while a relation is under way."""
     kind = byte[KINDS + character]
-    if kind & LINE_END:
+    if rarely(kind == LINE_END):
         Relation.state = IDLE
     elif Relation.state <= AFTER_DIGITS:
         take_in_word(character, kind)

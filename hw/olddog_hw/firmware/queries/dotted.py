@@ -62,21 +62,22 @@ def pass_digits() -> int:
 
 @inline
 def take_in_word(character: int, kind: int) -> None:
-    has_begun = Dotted.digits | Dotted.dots
-    if kind & BLANK:
-        if has_begun:
+    if rarely(Relation.state == AFTER_DIGITS):
+        if not kind & BLANK:
+            Dotted.marks = 2
+    if character == ord("."):
+        take_dot()
+        return
+    if rarely(not kind & DIGIT):
+        has_begun = Dotted.digits | Dotted.dots
+        if character == ord("#"):
+            Dotted.marks = 2 if has_begun | Dotted.marks else 1
+        elif not kind & BLANK:
+            Relation.state = IDLE
+        elif has_begun:
             Relation.state = AFTER_DIGITS
         return
-    if Relation.state == AFTER_DIGITS:
-        Dotted.marks = 2
-    if kind & DIGIT:
-        take_digit(character - ord("0"))
-    elif character == ord("."):
-        take_dot()
-    elif character == ord("#"):
-        Dotted.marks = 2 if has_begun | Dotted.marks else 1
-    else:
-        Relation.state = IDLE
+    take_digit(character - ord("0"))
 
 
 @inline

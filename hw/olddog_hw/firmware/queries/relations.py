@@ -3,6 +3,7 @@
 from typing import NoReturn
 
 from olddog_hw.compiler.intrinsics import (
+    address_of,
     built_with,
     byte,
     inline,
@@ -50,10 +51,10 @@ def operate(operator: int) -> None:
 
 
 @inline
-def open_bracket(opening: int, closing: int, in_ascii: int, closing_in_ascii: int) -> None:
+def open_bracket(opening: int, closing: int, in_ascii: str, closing_in_ascii: str) -> None:
     if rarely(Host.ascii):
-        send_text(in_ascii)
-        Forcing.closing = closing_in_ascii
+        send_text(address_of(in_ascii))
+        Forcing.closing = address_of(closing_in_ascii)
     else:
         send(ord(" "))
         send(Glyph.OPEN_WORD >> 16)

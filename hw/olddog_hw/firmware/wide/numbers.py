@@ -103,7 +103,7 @@ def parse_on_scale(scale: int, wide: int, start: int, end: int) -> None:
     add(0xFF if sign == ord("-") else 0, word[wide + WideFieldRecord.MINUS_MINIMUM])
     top = word[wide + WideFieldRecord.TOP]
     is_outside = passes(top)
-    fill = beyond(scale, 0xFFFFFFFF, byte[_SIGN] >> 7) if is_outside else 0
+    fill = beyond(scale, 0xFFFFFFFF, byte[_SIGN] > 0x7F) if is_outside else 0
     ones = 0
     zeros = 0
     for at in range(0, NUMBER_BYTES, 4):

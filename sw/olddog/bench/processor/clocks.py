@@ -7,6 +7,7 @@ from olddog_implants.support.extras import require
 from ..row import Row
 from . import clock_counts as counts
 from . import picorv32
+from .wide_read import wide_read_clocks
 
 
 def measure() -> Iterator[Row]:
@@ -14,9 +15,10 @@ def measure() -> Iterator[Row]:
     yield _at_most(1.1, "prose through the core", counts.prose_clocks(), "clocks a byte")
     yield _at_most(16, "prose, microcode on", counts.prose_clocks(microcode=True), "clocks a byte")
     yield _read()
+    yield _at_most(200, "a wide read from on-chip memory, 128 nodes", wide_read_clocks())
     yield _instruction()
-    yield _at_most(1000, "dotted arrow, first byte in to last byte out", counts.dotted_clocks())
-    yield _at_most(6000, "named arrow on zebes, two items", counts.named_clocks())
+    yield _at_most(400, "dotted arrow, first byte in to last byte out", counts.dotted_clocks())
+    yield _at_most(1800, "named arrow on zebes, two items", counts.named_clocks())
     yield _at_most(6000, "the eight-line routing program", counts.routing_clocks())
 
 

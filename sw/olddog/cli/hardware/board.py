@@ -5,12 +5,13 @@ import logging
 import signal
 from contextlib import suppress
 
-from olddog_hw.boards import BOARDS, find_board
+from olddog_hw.boards import BOARDS
 from olddog_hw.images.board import BoardImage
 from olddog_implants.errors import OlddogError
 from olddog_sim.virtual_board.board import SimulatedBoard
 from olddog_sim.virtual_board.cable import Cable, Noise
 
+from ..options.board import add_without_option, chosen_board, left_out
 from ..options.socket import add_implant_options, load_mounts
 
 _SIGNAL_SECONDS = 0.05
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--board", default="icebreaker", help=f"one of {', '.join(BOARDS)} (default: icebreaker)"
     )
     add_implant_options(parser, limit=False)
+    add_without_option(parser)
     parser.add_argument(
         "--noise",
         type=float,
@@ -43,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if not 0 <= options.noise <= 1 or not 0 <= options.latency <= 1000:
         raise OlddogError("--noise takes a chance from 0 to 1, and --latency 0 to 1000 ms")
-    board = find_board(options.board)
+    board = chosen_board(options)
     simulated = SimulatedBoard(
         board, BoardImage.of(board, load_mounts(options), ascii=options.ascii)
     )
@@ -51,7 +53,10 @@ def run(options: argparse.Namespace) -> int:
     signal.signal(signal.SIGUSR1, lambda *_: simulated.press_reset())
     print(cable.path, flush=True)
     _log.info(
-        "A simulated %s. Use --device serial:%s. Ctrl-C switches it off.", board.name, cable.path
+        "A simulated %s. Use --device serial:%s. Ctrl-C switches it off.%s",
+        board.name,
+        cable.path,
+        left_out(board),
     )
     with suppress(KeyboardInterrupt):
         while True:

@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 from olddog_hw.bitstream.tools import BuildFailed
-from olddog_hw.boards import BOARDS, find_board
+from olddog_hw.boards import BOARDS
+from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
+from ..options.board import add_without_option, chosen_board, left_out
 from ..options.socket import add_implant_options, load_mounts
 
 
@@ -26,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the folder to write (default: build)",
     )
     add_implant_options(parser, limit=False)
+    add_without_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -38,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _build_for_board(options: argparse.Namespace) -> str:
-    board = find_board(options.board)
+    board = chosen_board(options)
     require("a build", "fpga", ["amaranth", "amaranth_boards"])
     from olddog_hw.bitstream.build import build
 
@@ -47,11 +50,13 @@ def _build_for_board(options: argparse.Namespace) -> str:
     return (
         f"{options.output / report['bitstream']}: {used:,} of {total:,} cells "
         f"({used / total:.0%}); runs at {report['clock_mhz']:g} MHz, "
-        f"and meets timing up to {report['fmax_mhz']:.1f} MHz"
+        f"and meets timing up to {report['fmax_mhz']:.1f} MHz.{left_out(board)}"
     )
 
 
 def _export_core(options: argparse.Namespace) -> str:
+    if options.without:
+        raise OlddogError("--without is for a board; the core always has the whole firmware")
     require("the core's Verilog", "rtl", ["amaranth"])
     from olddog_hw.bitstream.core_export import export_core
 

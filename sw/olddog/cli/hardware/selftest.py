@@ -2,7 +2,7 @@
 
 import argparse
 
-from olddog.runtime.selftest import CHECKS, differences
+from olddog.runtime.selftest import CHECKS, RELATION_CHECKS, differences
 from olddog_implants.errors import OlddogError
 
 from ..options.socket import add_socket_options, open_socket
@@ -10,6 +10,7 @@ from ..options.socket import add_socket_options, open_socket
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_socket_options(parser)
+    parser.add_argument("--no-microcode", action="store_true", help="check the relations alone")
     parser.add_argument("--count", type=int, default=50, help="texts of each kind (default: 50)")
     parser.add_argument("--seed", type=int, default=0, help="for the random texts")
 
@@ -23,10 +24,10 @@ def run(options: argparse.Namespace) -> int:
     as_model = argparse.Namespace(**{**vars(options), "device": "model", "waveform": None})
     failed = False
     with (
-        open_socket(options, microcode=True) as device,
-        open_socket(as_model, microcode=True) as model,
+        open_socket(options, microcode=not options.no_microcode) as device,
+        open_socket(as_model, microcode=not options.no_microcode) as model,
     ):
-        for check in CHECKS:
+        for check in RELATION_CHECKS if options.no_microcode else CHECKS:
             wrong = list(differences(device, model, check, options.count, options.seed))
             print(f"{check}: {options.count - len(wrong)} of {options.count} agree")
             if wrong:

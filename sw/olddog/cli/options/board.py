@@ -1,0 +1,28 @@
+"""The options that choose a board and its firmware."""
+
+import argparse
+from dataclasses import replace
+
+from olddog_hw.boards import Board, find_board
+from olddog_hw.language.parts import Part
+
+
+def add_without_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--without",
+        choices=[part.value for part in Part],
+        help="leave microcode or wide implants out of a board's firmware, to save its RAM "
+        "(the tang-nano-9k must do without one, by default wide)",
+    )
+
+
+def chosen_board(options: argparse.Namespace) -> Board:
+    board = find_board(options.board)
+    return replace(board, without=Part(options.without)) if options.without else board
+
+
+def left_out(board: Board) -> str:
+    """A sentence that starts with a blank, or nothing."""
+    if board.without == Part.WIDE:
+        return " Its firmware leaves out wide implants; `--without microcode` keeps them."
+    return " Its firmware leaves out microcode." if board.without else ""
