@@ -3,14 +3,22 @@
 from ipaddress import IPv6Address
 
 from olddog_hw.language.microcode import ANSWERING, KEYWORDS, STORED, Operand
+from olddog_hw.language.slips import TELLING_WORDS
 from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.schema.notation import dotted, escape
+from tests.support import slips
 
 SCRAPS = [
     *'⟨⟩⟦⟧→∈∋✨\n\r\t `*->\\";:,.#0r—\0',
     *["->", "state", "none", "MAR", "get ", "r1", "a:", "1.2.3.4", "⟧ →", "⟩ →", "⟨8.0.0.0⟩"],
     *["[", "]", "=", "<", "-#", "?", ">=", "::"],
 ]
+OUTLINE_WORDS = [
+    *TELLING_WORDS,
+    *["jump", "Jump", "JMP", "go to", "to", "The", "I", "the", "beq", "Back", "begin", "a", "é"],
+    *["R1", "$r2", "r", "3", "3.", "#1.2.3.4", '"x y"', '"\\""', "#", "//", "-", "[[flag"],
+]
+GAPS = ["", "  ", ",", "\t", "`", ".", ": ", "#", "/", "_", "\\", ";", "\0", "→"]
 
 
 def word(rng):
@@ -82,14 +90,49 @@ def operand(rng, kind, implants):
     return KEYWORDS.get(kind) or rng.choice(options[kind])
 
 
-def program(rng, implants):
-    def line(form):
-        return " ".join([form.mnemonic, *(operand(rng, kind, implants) for kind in form.operands)])
+def instruction(rng, forms, implants):
+    form = rng.choice(forms)
+    return " ".join([form.mnemonic, *(operand(rng, kind, implants) for kind in form.operands)])
 
-    lines = [line(rng.choice(STORED)) for _ in range(rng.randint(0, 12))]
+
+def program(rng, implants):
+    lines = [instruction(rng, STORED, implants) for _ in range(rng.randint(0, 12))]
     for extra in ("a:", "b_1:", "Some prose; with a comment"):
         lines.insert(rng.randint(0, len(lines)), extra)
-    return "\n".join(["", *lines, line(rng.choice(ANSWERING))]) + rng.choice(" \n✨;")
+    return "\n".join(["", *lines, instruction(rng, ANSWERING, implants)]) + rng.choice(" \n✨;")
+
+
+def doubtful_line(rng, implants):
+    """A mistyped instruction, a sentence, or some of the words that tell the two apart."""
+    if rng.random() < 0.1:
+        return rng.choice(slips.PROSE + slips.FOREIGN)
+    if rng.random() < 0.3:
+        line = instruction(rng, STORED[-2:] + ANSWERING + STORED[:2], implants)
+        return rng.choice(slips.DRESSES).format(rng.choice(slips.typos(line)))
+    words = [
+        rng.choice(slips.typos(each)) if rng.random() < 0.2 else each
+        for each in rng.choices(OUTLINE_WORDS, k=rng.choice([0, 1, 1, 2, 2, 3, 4, 7, 8, 9]))
+    ]
+    words.append(rng.choice(["a", "a", "b_1", "A", "flag", "7", '"x"', '"', "jump"]))
+    gaps = rng.choice([[" "], [" "], [" ", " ", *GAPS]])
+    return "".join(each + rng.choice(gaps) for each in words).removesuffix(" ")
+
+
+def doubtful_program(rng, implants):
+    lines = ["a:", "b_1:", "add r0 1 r0", doubtful_line(rng, implants)]
+    rng.shuffle(lines)
+    return "\n".join([*lines, "get r0\n"])
+
+
+def crowded_program(rng):
+    """About as many labels and words alone on a line as there is room for."""
+    names = [f"n{number}" for number in range(60)]
+    labels = rng.sample(names, rng.randint(20, 33))
+    words = [name for name in names if name not in labels or rng.random() < 0.03]
+    lines = [f"{label}:" for label in labels] + [f"if_less r0 jump {each}" for each in labels[:9]]
+    lines += [*rng.choices(words, k=30), "x" * rng.randint(32, 33)]
+    rng.shuffle(lines)
+    return "\n".join([*lines, "get r0\n"])
 
 
 def damaged(rng, text):

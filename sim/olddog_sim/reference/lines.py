@@ -8,10 +8,11 @@ from olddog_hw.language.syntax import MAX_TEXT_BYTES, REGISTERS
 from olddog_implants.schema.notation import WORD_MAX, parse_decimal, parse_dotted
 
 from .glyphs import BLANKS, as_text
+from .slips import Outline
 
 SEPARATORS = BLANKS + b","
 
-_LABEL = re.compile(r"[a-z_][a-z0-9_]*")
+LABEL = re.compile(r"[a-z_][a-z0-9_]*")
 _LIKE_A_REGISTER = re.compile(r"r[0-9]+")
 _QUOTED = re.compile(r'"((?:\\.|[^"\\])*)"', re.DOTALL)
 _REGISTER_NUMBERS = {name: number for number, name in enumerate(REGISTERS)}
@@ -38,14 +39,14 @@ class Line:
     def __init__(self, number: int = 1) -> None:
         self.number = number
         self._words: list[bytearray] = []
-        self._length = 0
+        self._code = bytearray()
         self._in_word = False
         self._escaping = False
         self.in_quotes = False
         self.in_comment = False
 
     def take(self, byte: int) -> None:
-        if self.in_comment or (self._length == 0 and byte in BLANKS):
+        if self.in_comment or (not self._code and byte in BLANKS):
             return
         if self.in_quotes:
             self._words[-1].append(byte)
@@ -62,20 +63,24 @@ class Line:
                 self._words.append(bytearray())
             self._words[-1].append(byte)
             self._in_word = not self.in_quotes
-        self._length += 1
+        self._code.append(byte)
 
     def __str__(self) -> str:
         return " ".join(map(as_text, self._words))
 
     @property
     def oversize(self) -> bool:
-        return self._length > MAX_TEXT_BYTES
+        return len(self._code) > MAX_TEXT_BYTES
 
     @property
     def label(self) -> str | None:
         """The label that the line defines."""
         word = as_text(self._words[0]) if len(self._words) == 1 else ""
-        return word[:-1] if word.endswith(":") and _LABEL.fullmatch(word[:-1]) else None
+        return word[:-1] if word.endswith(":") and LABEL.fullmatch(word[:-1]) else None
+
+    @property
+    def outline(self) -> Outline:
+        return Outline() if self.oversize else Outline.of(bytes(self._code))
 
     @property
     def is_code(self) -> bool:
@@ -88,6 +93,7 @@ class Line:
             or first in FORMS
             or last in ("MAR", "MDR")
             or any(_LIKE_A_REGISTER.fullmatch(word) for word in (second, last))
+            or self.outline.is_slip
         )
 
     @property
@@ -108,7 +114,7 @@ def _argument(operand: Operand, word: str) -> Argument | None:
     if operand in KEYWORDS and word != KEYWORDS[operand]:
         return None
     if operand in (Operand.LABEL, Operand.JUMP):
-        return word if _LABEL.fullmatch(word) else None
+        return word if LABEL.fullmatch(word) else None
     if operand == Operand.VOCABULARY:
         return None if word.startswith('"') else word
     if operand == Operand.QUOTED:

@@ -12,7 +12,7 @@ from olddog_hw.language.syntax import (
 from olddog_implants.errors import Fault, QueryError
 from olddog_implants.schema.notation import WORD_MAX
 
-from .lines import Argument, Line, Register
+from .lines import LABEL, Argument, Line, Register
 from .memory import Memory
 
 
@@ -33,17 +33,42 @@ class Program:
         self._instructions: list[tuple[Stored, tuple[Argument, ...], int]] = []
         self._places: dict[str, int] = {}
         self._first_mentions: dict[str, int] = {}
+        # Skipped lines that were mistyped jumps if these are labels: each one's number and text.
+        self._doubts: dict[str, tuple[int, str]] = {}
         self.spoiled: QueryError | None = None
         self.fault_line: int | None = None
 
     def add(self, line: Line) -> None:
         """Take a finished line that is not a valid answering instruction."""
-        if self.spoiled or not line.is_code:
+        if self.spoiled:
             return
         try:
-            self._add_code(line)
+            if line.is_code:
+                self._add_code(line)
+            elif target := line.outline.target:
+                self._doubt(target, line)
         except QueryError as error:
-            self.spoiled, self.fault_line = error, line.number
+            self.spoiled, self.fault_line = error, self.fault_line or line.number
+
+    def _doubt(self, word: str, line: Line) -> None:
+        if LABEL.fullmatch(word) and len(word) <= MAX_LABEL_BYTES and self._find_room(word):
+            self._doubts.setdefault(word, (line.number, str(line)))
+            self._refuse_slip(word)
+
+    def _find_room(self, word: str) -> bool:
+        """Doubted words share the labels' room, and the latest gives way when that is full."""
+        if len({word, *self._first_mentions, *self._doubts}) <= MAX_LABELS:
+            return True
+        spare = [each for each in self._doubts if each not in self._first_mentions]
+        if spare:
+            del self._doubts[spare[-1]]
+        return bool(spare)
+
+    def _refuse_slip(self, label: str) -> None:
+        if label in self._doubts and label in self._places:
+            self.fault_line, text = self._doubts[label]
+            cause = f"{text!r} ends in the label {label!r}, but is not a valid instruction"
+            raise QueryError(Fault.SYNTAX, cause)
 
     def _add_code(self, line: Line) -> None:
         if (label := line.label) is not None and not line.oversize:
@@ -51,6 +76,7 @@ class Program:
             if label in self._places:
                 raise QueryError(Fault.LABEL, f"the label {label!r} is defined twice")
             self._places[label] = len(self._instructions)
+            self._refuse_slip(label)
             return
         instruction = line.instruction
         if instruction is None or not isinstance(instruction.form, Stored):
@@ -62,6 +88,7 @@ class Program:
         self._instructions.append((instruction.form, instruction.arguments, line.number))
 
     def _mention(self, label: str, line: Line) -> None:
+        self._find_room(label)
         self._first_mentions.setdefault(label, line.number)
         if len(label) > MAX_LABEL_BYTES or len(self._first_mentions) > MAX_LABELS:
             cause = f"a program has at most {MAX_LABELS} labels, of {MAX_LABEL_BYTES} bytes each"

@@ -72,6 +72,13 @@ def test_damaged_texts(sockets, rng):
     agree(sockets, rng, b"".join(texts.damaged(rng, sentence(rng, implants)) for _ in range(6)))
 
 
+@settings(max_examples=12)
+@given(rng=seeded)
+def test_slips_and_prose(sockets, rng):
+    programs = [texts.doubtful_program(rng, sockets[0].implants) for _ in range(20)]
+    agree(sockets, rng, "".join([*programs, texts.crowded_program(rng)]).encode())
+
+
 @settings(max_examples=100)
 @given(rng=seeded, raw=st.binary())
 def test_random_bytes(sockets, rng, raw):

@@ -2,6 +2,7 @@
 
 from olddog_hw.compiler.intrinsics import Late, Places, Scratch, execute, inline, word
 from olddog_hw.isa import D_AT, ROW_BYTES, Native, Op
+from olddog_hw.language.slips import MAX_PARTS
 from olddog_hw.language.syntax import REGISTERS
 from olddog_hw.memory.memory_map import BRACKET, FIRMWARE_END, LABELS, LINE, PROGRAM, STUB
 from olddog_hw.memory.records import Header
@@ -71,6 +72,7 @@ def start_line() -> None:
     Line.form = 0
     Line.answers = False
     Line.second_like_register = False
+    Line.most_words = MAX_PARTS
     Line.oversize = False
 
 

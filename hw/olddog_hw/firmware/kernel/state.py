@@ -64,6 +64,7 @@ class Line(Conversation):
     form: int  # the first form of its mnemonic
     answers: int  # that is an answering one
     second_like_register: int
+    most_words: int  # with more, it has too many parts to be a mistyped instruction
     oversize: int
 
 
@@ -71,5 +72,5 @@ class Program(Conversation):
     cursor: int
     instructions: int
     labels_end: int
-    undefined: int
+    undefined: int  # jumps that wait for their label
     spoiled: int  # the text of its first fault

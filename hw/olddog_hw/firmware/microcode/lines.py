@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from olddog_hw.compiler.intrinsics import byte, inline, rarely, receive, word
 from olddog_hw.language.microcode import MAX_OPERANDS
-from olddog_hw.language.syntax import MAR, MAX_TEXT_BYTES, MDR
+from olddog_hw.language.syntax import MAX_TEXT_BYTES
 from olddog_hw.memory.memory_map import LINE, WORDS
 
 from ..kernel import faults
@@ -25,8 +25,9 @@ from ..text.characters import (
 from .answers import answer
 from .forms import FormRecord
 from .mnemonics import find_form
-from .operands import is_label, match_form, parse_register
+from .operands import is_label, is_like_register, match_form
 from .program import define_label, store_instruction
+from .slips import look_for_slip
 
 # `Line.mode`, besides BETWEEN_WORDS.
 IN_WORD = 1
@@ -71,6 +72,21 @@ def keep_and_receive(character: int) -> int:
     return receive()
 
 
+def take_sign(character: int) -> None:
+    """A word that starts with a sign may hold no part, or make a comment of the rest."""
+    Line.most_words += 1
+    if character in (ord("#"), ord("/")):
+        Line.most_words = MAX_TEXT_BYTES
+
+
+@inline
+def begin_word(mode: int, character: int) -> None:
+    Line.mode = mode
+    Line.last_start = Line.cursor
+    if rarely(character < ord("A")):
+        take_sign(character)
+
+
 @inline
 def pass_line() -> int:
     """Take plain words with a space after each, or a comment, and give the next symbol."""
@@ -81,8 +97,7 @@ def pass_line() -> int:
         return symbol
     while byte[KINDS + symbol] < BLANK:
         if Line.mode == BETWEEN_WORDS:
-            Line.mode = IN_WORD
-            Line.last_start = Line.cursor
+            begin_word(IN_WORD, symbol)
         # Two bytes a turn, since a turn costs three clocks. That leaves room for the space.
         while Line.cursor < _FULL - 2:
             symbol = keep_and_receive(symbol)
@@ -93,19 +108,16 @@ def pass_line() -> int:
                 break
         if symbol != ord(" "):
             break
-        end_word()
+        end_word_inline()
         if rarely(Line.answers):
             answer_if_whole(True)
-        Line.cursor += 1  # a space counts towards the limit, but is never read
-        symbol = receive()
+        symbol = keep_and_receive(symbol)
     return symbol
 
 
+@inline
 def last_like_register() -> bool:
-    start = Line.last_start
-    if byte[start] != ord("r") or Line.last_end < start + 2:
-        return False
-    return common_kind(start + 1, Line.last_end) & DIGIT != 0
+    return is_like_register(Line.last_start, Line.last_end)
 
 
 def take_first_word() -> None:
@@ -115,7 +127,7 @@ def take_first_word() -> None:
 
 
 @inline
-def end_word() -> None:
+def end_word_inline() -> None:
     Line.mode = BETWEEN_WORDS
     Line.last_end = Line.cursor
     if Line.words <= MAX_OPERANDS:
@@ -128,6 +140,10 @@ def end_word() -> None:
             elif Line.words == 1:
                 Line.second_like_register = last_like_register()
     Line.words += 1
+
+
+def end_word() -> None:
+    end_word_inline()
 
 
 def answer_if_whole(needs_mark: bool) -> None:
@@ -152,13 +168,20 @@ def defines_label() -> bool:
     return Line.words == 1 and byte[colon] == ord(":") and is_label(Line.last_start, colon)
 
 
-def is_code() -> bool:
-    if Line.form or Line.second_like_register:
-        return True
-    if not Line.words:
-        return False
-    register = parse_register(Line.last_start, Line.last_end)
-    return register in (MAR, MDR) or last_like_register() or defines_label()
+def is_code() -> int:
+    start = Line.last_start
+    return (
+        Line.form
+        or Line.second_like_register
+        or (Line.words == 1 and defines_label())
+        or (byte[start] == ord("r") and last_like_register())
+        or (
+            byte[start] == ord("M")
+            and Line.last_end == start + 3
+            and byte[start + 2] == ord("R")
+            and byte[start + 1] in (ord("A"), ord("D"))
+        )
+    )
 
 
 def end_line() -> None:
@@ -181,13 +204,17 @@ def end_line() -> None:
 @inline
 def take_other_line() -> None:
     """One that is no valid instruction."""
-    if Line.words and is_code():
+    if not Line.words:
+        return
+    if rarely(is_code()):
         if Line.oversize:
             Program.spoiled = faults.SIZE
         elif defines_label():
             define_label(Line.last_start, Line.last_end - 1)
         else:
             Program.spoiled = faults.SYNTAX
+    elif rarely(Line.words <= Line.most_words and not Line.oversize):
+        look_for_slip()
 
 
 def take_mark() -> NoReturn:
@@ -212,10 +239,8 @@ def take_in_quotes(character: int, kind: int) -> None:
         end_word()
 
 
-@inline
 def start_word(mode: int, character: int) -> None:
-    Line.mode = mode
-    Line.last_start = Line.cursor
+    begin_word(mode, character)
     keep(character)
 
 

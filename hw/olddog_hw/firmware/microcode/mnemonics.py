@@ -10,7 +10,7 @@ from olddog_hw.memory.memory_map import SHORT_KEY
 from ..text.characters import copy_down
 from .forms import place_forms
 
-_BUCKETS = 32
+_BUCKETS = 16
 
 
 class MnemonicRecord(IntEnum):
@@ -34,16 +34,6 @@ _TABLE = Late(_place_buckets)
 
 
 @inline
-def same_words(start: int, end: int, text: int) -> bool:
-    while word[start] == word[text]:
-        start += 4
-        if start >= end:
-            return True
-        text += 4
-    return False
-
-
-@inline
 def find_form(start: int, end: int) -> int:
     """The mnemonic's first form, or 0. This clears the three bytes after the word."""
     length = end - start
@@ -56,7 +46,13 @@ def find_form(start: int, end: int) -> int:
             byte[end] = 0
             byte[end + 1] = 0
             byte[end + 2] = 0
-            if same_words(start, end, record + MnemonicRecord.TEXT):
-                return word[record + MnemonicRecord.FORM]
+            at = 0
+            text = record + MnemonicRecord.TEXT
+            while True:
+                if word[start + at] != word[text + at]:
+                    break
+                at += 4
+                if at >= length:
+                    return word[record + MnemonicRecord.FORM]
         record = word[record + MnemonicRecord.NEXT]
     return 0

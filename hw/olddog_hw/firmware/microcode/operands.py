@@ -30,6 +30,12 @@ def is_label(start: int, end: int) -> bool:
     return common_kind(start, end) & IN_LABEL != 0
 
 
+def is_like_register(start: int, end: int) -> bool:
+    if byte[start] != ord("r") or end < start + 2:
+        return False
+    return common_kind(start + 1, end) & DIGIT != 0
+
+
 def parse_long_register(start: int, end: int) -> int:
     number, status = parse_decimal(start + 1, end)
     if status == FITS and number < MAR and byte[start + 1] != ord("0"):

@@ -25,28 +25,52 @@ from ..kernel.output import fail
 from ..kernel.state import Host, Line, Program
 from ..text.characters import copy_down, same_bytes
 from .forms import FormRecord, OperandRecord, StepRecord
+from .operands import is_label
 
 _SPARE = Late(lambda _, places: places.register(Scratch, "spare"))
+_SET_SPARE = Late(
+    lambda heap, places: SET_CONSTANT.make(heap, places) | _SPARE.make(heap, places) << D_AT
+)
 _ROW_SHIFT = ROW_BYTES.bit_length() - 1
+# A label's length takes one byte of its word, and this is the next.
+_DOUBTED = LabelRecord.LENGTH + 1
 
 
 def mention_label(start: int, end: int) -> int:
     """The label's record, or 0 if it spoils the program."""
+    length = end - start
+    spare = 0
     for label in range(LABELS, Program.labels_end, LabelRecord.SIZE):
-        if word[label + LabelRecord.LENGTH] == end - start:
+        if byte[label + LabelRecord.LENGTH] == length:
             if same_bytes(start, end, label + LabelRecord.TEXT):
                 return label
+        if not word[label + LabelRecord.ROW] | word[label + LabelRecord.WAITING]:
+            spare = label  # it is only doubted, so it does not count towards the limit
     label = Program.labels_end
-    if end - start > MAX_LABEL_BYTES or label == LABELS + MAX_LABELS * LabelRecord.SIZE:
+    if label == LABELS + MAX_LABELS * LabelRecord.SIZE:
+        label = spare
+    if length > MAX_LABEL_BYTES or not label:
         Program.spoiled = faults.SIZE
         return 0
     word[label + LabelRecord.ROW] = 0
     word[label + LabelRecord.WAITING] = 0
-    word[label + LabelRecord.LENGTH] = end - start
+    word[label + LabelRecord.LENGTH] = length
     copy_down(start, end, label + LabelRecord.TEXT)
-    Program.labels_end += LabelRecord.SIZE
-    Program.undefined += 1
+    if label == Program.labels_end:
+        Program.labels_end += LabelRecord.SIZE
     return label
+
+
+@inline
+def doubt_label(start: int, end: int) -> None:
+    """A skipped line was a mistyped jump if the program defines this label, earlier or later."""
+    if is_label(start, end):
+        label = mention_label(start, end)
+        Program.spoiled = 0  # prose has no limits
+        if label:
+            byte[label + _DOUBTED] = True
+            if word[label + LabelRecord.ROW]:
+                Program.spoiled = faults.SYNTAX
 
 
 def define_label(start: int, end: int) -> None:
@@ -56,15 +80,17 @@ def define_label(start: int, end: int) -> None:
     if word[label + LabelRecord.ROW]:
         Program.spoiled = faults.LABEL
         return
+    if byte[label + _DOUBTED]:
+        Program.spoiled = faults.SYNTAX
     here = Program.cursor >> _ROW_SHIFT
     word[label + LabelRecord.ROW] = here
-    Program.undefined -= 1
     waiting = word[label + LabelRecord.WAITING]
     while waiting:
         address = waiting << _ROW_SHIFT
         low = word[address]
         word[address] = low & (1 << D_AT) - 1 | here << D_AT
         waiting = low >> D_AT
+        Program.undefined -= 1
 
 
 def label_target(start: int, end: int) -> int:
@@ -76,6 +102,7 @@ def label_target(start: int, end: int) -> int:
     if not target:
         target = word[label + LabelRecord.WAITING]
         word[label + LabelRecord.WAITING] = Program.cursor >> _ROW_SHIFT
+        Program.undefined += 1
     return target
 
 
@@ -101,7 +128,7 @@ def emit_step(record: int) -> None:
     if operand:
         value = word[operand]
         if rarely(word[operand + OperandRecord.IS_CONSTANT]):
-            emit(SET_CONSTANT | _SPARE << D_AT, value)
+            emit(_SET_SPARE, value)
             value = _SPARE
         low |= value << A_AT
     emit(low, high)
