@@ -5,7 +5,7 @@ import random
 import pytest
 
 import olddog
-from olddog.bench.processor import clock_counts, picorv32
+from olddog.bench.processor import clock_counts, picorv32, wide_read
 from olddog.bench.row import Disagreement
 from olddog_hw.language.microcode import STORED
 from tests.support import ROOT
@@ -40,10 +40,15 @@ def test_a_read_keeps_its_clocks():
     assert 32 < clock_counts.read_clocks() <= 40
 
 
-@pytest.mark.parametrize("microcode", [False, True])
-def test_the_arrows_keep_their_clocks(microcode):
-    assert clock_counts.dotted_clocks(microcode=microcode) <= 1000
-    assert clock_counts.named_clocks(microcode=microcode) <= 6000
+def test_a_wide_read_keeps_its_clocks():
+    assert 128 < wide_read.wide_read_clocks() <= 200
+    assert 128 < wide_read.wide_read_clocks(wide_read.INTERLEAVED) <= 450
+
+
+@pytest.mark.parametrize(("microcode", "dotted", "named"), [(False, 400, 1800), (True, 1000, 4000)])
+def test_the_arrows_keep_their_clocks(microcode, dotted, named):
+    assert clock_counts.dotted_clocks(microcode=microcode) <= dotted
+    assert clock_counts.named_clocks(microcode=microcode) <= named
 
 
 def test_the_routing_program_keeps_its_clocks():
