@@ -10,7 +10,7 @@ from olddog_implants.schema.notation import MAX_FIELD_BITS, MAX_SIDE_BITS
 from ..isa import CODE_ROW_BITS, ROW_BYTES
 from ..language.microcode import STORED
 from ..language.parts import Part
-from ..language.syntax import MAX_HITS, MAX_INSTRUCTIONS, MAX_LABELS, MAX_LIVE_WORDS, MAX_TEXT_BYTES
+from ..language.syntax import MAX_INSTRUCTIONS, MAX_LABELS, MAX_LIVE_WORDS, MAX_TEXT_BYTES
 from .records import NUMBER_BYTES, Identity, LabelRecord
 
 # What the firmware writes lies between the rows at which the processor starts and `BUFFERS_END`.
@@ -28,25 +28,23 @@ PROGRAM = BUFFERS
 STUB = PROGRAM + (MAX_INSTRUCTIONS * _ROWS_AN_INSTRUCTION + 1) * ROW_BYTES
 LINE = STUB + 2 * ROW_BYTES
 # The text in `⟦ ⟧` as keys, each filled up to a word. That at most doubles it, but for `x:;`, which
-# takes two bytes more for each of the hundred fields that could have a name of one byte.
+# takes two bytes more for each of the 67 keys that have one byte.
 BRACKET = LINE + _TEXT_BUFFER_BYTES
-# A quoted name as a key. An answering instruction ends any bracket, so they can share.
-KEY = BRACKET
+# An answering instruction ends any bracket, so it can use that room: for a quoted name as a key, or
+# for `enumerate`, which keeps three words for each level of the diagram, and then the hits.
+KEY = LEVELS = BRACKET
+HITS = LEVELS + 32 * 12
 # A line's first word on a word boundary, or a code whose name is being looked up.
-SHORT_KEY = BRACKET + 2 * _TEXT_BUFFER_BYTES + 200
+SHORT_KEY = BRACKET + 2 * (_TEXT_BUFFER_BYTES + 68)
 # The start and end of each of the line's first words, and then what each operand parsed to.
 WORDS = SHORT_KEY + 20
 OPERANDS = WORDS + 64
 LABELS = OPERANDS + 64
 # Pairs of address and word.
 LIVE = LABELS + MAX_LABELS * LabelRecord.SIZE
-# For `enumerate`: three words for each level of the diagram, and then the hits.
-LEVELS = LIVE + MAX_LIVE_WORDS * 8
-HITS = LEVELS + 32 * 12
 
-# A wide query's address so far, and the bits of the fields that it has given. An answering
-# instruction ends any query, so these take the place of `enumerate`'s words.
-WIDE_ADDRESS = LEVELS
+# A wide query's address so far, and the bits of the fields that it has given.
+WIDE_ADDRESS = LIVE + MAX_LIVE_WORDS * 8
 WIDE_GIVEN = WIDE_ADDRESS + WIDE_SIDE_BYTES
 # Each band's word, unless the address's own words will do; and then the outputs.
 WIDE_BANDS = WIDE_GIVEN + WIDE_SIDE_BYTES
@@ -54,14 +52,13 @@ WIDE_OUTPUTS = WIDE_BANDS + MAX_SIDE_BITS // 8
 # One field's code or number, and that number's decimal digits.
 NUMBER = WIDE_OUTPUTS + WIDE_SIDE_BYTES
 DIGITS = NUMBER + NUMBER_BYTES
-assert DIGITS + len(str(1 << MAX_FIELD_BITS)) <= HITS
 
-IDENTITY = HITS + 4 * (MAX_HITS + 1)
+IDENTITY = DIGITS + 40  # 2^128 has 39 digits
 
 BUFFERS_END = -(-(IDENTITY + Identity.SIZE) // ROW_BYTES) * ROW_BYTES
 
 # Where the directory starts, by the part that the firmware leaves out. Raise these as it grows.
-FIRMWARE_END = {None: 0xC800, Part.WIDE: 0xAE00, Part.MICROCODE: 0x9400}
+FIRMWARE_END = {None: 0xC800, Part.WIDE: 0xAE28, Part.MICROCODE: 0x9400}
 assert FIRMWARE_END[None] <= ROW_BYTES << CODE_ROW_BITS
 
 # On a board, the flash chip's bytes can be read from here on.

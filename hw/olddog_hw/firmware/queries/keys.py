@@ -93,6 +93,7 @@ def take_in_names(character: int, kind: int) -> None:
         keep(character + (ord("a") - ord("A")) if kind & CAPITAL else character)
 
 
+@inline
 def join_pieces() -> int:
     """Make one key of all the text, and give its end."""
     end = Relation.cursor

@@ -115,7 +115,8 @@ def dotted_arrow(left: int) -> None:
     force_word(READ_WORD, value)
 
 
-def code_of(left: int) -> NoReturn:
+@inline
+def code_of(left: int) -> None:
     open_word()
     check_names(left)
     refuse_wide()
@@ -123,7 +124,8 @@ def code_of(left: int) -> NoReturn:
     force_word(WORD, code << word[field + FieldRecord.SHIFT])
 
 
-def name_of(left: int) -> NoReturn:
+@inline
+def name_of(left: int) -> None:
     open_names()
     check_word(left)
     refuse_wide()
@@ -159,6 +161,7 @@ def named_arrow(left: int) -> NoReturn:
     finish()
 
 
+@inline
 def force_state() -> NoReturn:
     refuse_wide()
     live = find_live(0)

@@ -1,6 +1,6 @@
 """Number fields, plain or on a scale with signs, decimals or dates. Steps are a size and a sign."""
 
-from olddog_hw.compiler.intrinsics import address_of, byte, send, word
+from olddog_hw.compiler.intrinsics import address_of, byte, inline, send, word
 from olddog_hw.memory.records import FieldRecord, ScaleRecord
 from olddog_implants.schema.scale import AT_LEAST, AT_MOST
 
@@ -92,6 +92,7 @@ def parse_number(field: int, start: int, end: int) -> int:
     return code
 
 
+@inline
 def parse_on_scale(scale: int, top: int, start: int, end: int) -> int:
     if word[scale + ScaleRecord.IS_DATE]:
         return code_of(scale, top, parse_date(start, end), False)
