@@ -15,13 +15,15 @@ from olddog_implants.support.extras import require
 from olddog_sim.multiplexer import OPERATORS
 from olddog_sim.reference.glyphs import LINE_ENDS
 from olddog_sim.reference.lines import SEPARATORS
+from olddog_sim.reference.trigger import fault_in
 
 from .chat.explain import Answer
-from .chat.turn import Turn, overall
+from .chat.turn import Turn, outcome_of, overall
 from .prompting.prompt import Prompt
 from .prompting.styles import open_style
 from .runtime.socket import Socket
 from .runtime.spans import Span, merged
+from .runtime.state import check_state
 
 require("the logits processor", "transformers", ("rapidfuzz", "torch", "transformers"))
 
@@ -46,6 +48,7 @@ def messages_for(socket: Socket, text: str, *, style: str = "named") -> list[dic
     """A user's text after the prompt that teaches the first implant, for `apply_chat_template`."""
     if not socket.implants:
         raise OlddogError("a prompt needs an implant")
+    check_state(socket)
     prompt = Prompt.teaching(
         open_style(style, socket.implants[0], ascii=socket.ascii), socket.state
     )
@@ -140,7 +143,7 @@ class _Row:
         runs = enumerate(run.decode(errors="replace") for run in self._runs)
         spans = merged(Span(text, forced=index % 2 == 1) for index, text in runs if text)
         answers = tuple(Answer(span.text.strip()) for span in spans if span.forced)
-        outcome = overall("declined" if answer.is_fault else "answered" for answer in answers)
+        outcome = overall(outcome_of(fault_in(answer.text)) for answer in answers)
         return Turn(spans, answers, "tokens" if self.owed or self._is_cut else None, outcome)
 
 

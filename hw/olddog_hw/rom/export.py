@@ -11,6 +11,8 @@ from ..rtl.verilog import to_verilog
 from .pipeline import Rom
 
 _INITIAL_BLOCK = re.compile(r"initial begin(?:\s+(\w+)\[\d+\] = (\d+)'[hd]\w+;)+\s+end")
+# The widest vector and the widest literal that every tool takes.
+_LITERAL_BITS = 1 << 16
 
 
 def module_name(stem: str) -> str:
@@ -33,17 +35,26 @@ def rom_to_verilog(rom: Rom, implant: Implant, module: str) -> str:
 def _as_a_loop(block: re.Match[str]) -> str:
     """With a statement for each entry, a large ROM would take Verilator many minutes to build."""
     memory, width = block[1], int(block[2])
-    entries = re.findall(r"'([hd])(\w+);", block[0])
-    packed = sum(
-        int(digits, 16 if base == "h" else 10) << row * width
-        for row, (base, digits) in enumerate(entries)
+    entries = [
+        int(digits, 16 if base == "h" else 10)
+        for base, digits in re.findall(r"'([hd])(\w+);", block[0])
+    ]
+    most = _LITERAL_BITS // width
+    return "\n  ".join(
+        _loop(memory, width, first, entries[first : first + most])
+        for first in range(0, len(entries), most)
     )
-    bits, row = len(entries) * width, f"{memory}_row"
+
+
+def _loop(memory: str, width: int, first: int, entries: Sequence[int]) -> str:
+    packed = sum(entry << row * width for row, entry in enumerate(entries))
+    bits, row = len(entries) * width, f"{memory}_row{first or ''}"
+    offset = f"{first} + " if first else ""
     return (
-        f"localparam [{bits - 1}:0] {memory}_rows = {bits}'h{packed:x};\n"
+        f"localparam [{bits - 1}:0] {row}s = {bits}'h{packed:x};\n"
         f"  integer {row};\n"
         f"  initial for ({row} = 0; {row} < {len(entries)}; {row} = {row} + 1)\n"
-        f"    {memory}[{row}] = {memory}_rows[{row} * {width} +: {width}];"
+        f"    {memory}[{offset}{row}] = {row}s[{row} * {width} +: {width}];"
     )
 
 

@@ -7,9 +7,9 @@ first node of the level that it has reached, so pointers narrow on the way down.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from olddog_implants.diagram.diagram import COVERED, Diagram
+from olddog_implants.diagram.diagram import Diagram, packed
+from olddog_implants.diagram.words import Words
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,8 @@ class Levels:
 def split_into_levels(diagram: Diagram, word_bits: int, *, covered: bool) -> Levels:
     """With `covered`, a result has one more bit, above its word."""
 
-    def narrowed(toggles: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        flags = (toggles >= COVERED) & covered
-        return toggles % np.uint64(1 << word_bits) | flags.astype(np.uint64) << np.uint64(word_bits)
+    def narrowed(toggles: Words) -> Words:
+        return packed(toggles, word_bits) & (1 << word_bits + covered) - 1
 
     members = {bit: diagram.level(bit) for bit in diagram.order}
     number = np.argsort(np.concatenate([*members.values(), [0]]))
@@ -59,16 +58,16 @@ def split_into_levels(diagram: Diagram, word_bits: int, *, covered: bool) -> Lev
         mask = int(np.bitwise_or.reduce(toggles))
         toggled += [k for k in range(mask.bit_length()) if mask >> k & 1 and k not in toggled]
         toggles = _gathered(toggles, toggled)
-        palette = np.union1d(toggles, np.zeros(1, np.uint64))
+        palette = np.union1d(toggles, np.zeros(1, toggles.dtype))
         pointers, colours = number[children] - passed, palette.searchsorted(toggles)
         below = diagram.nodes - passed
         levels.append(Level(bit, below, pointers.tolist(), colours.tolist(), palette.tolist()))
-    root_toggle = narrowed(np.array([diagram.root_toggle], np.uint64)).item()
+    root_toggle = narrowed(np.array([diagram.root_toggle], diagram.toggle.dtype)).item()
     return Levels(int(number[diagram.root]), root_toggle, levels, toggled)
 
 
-def _gathered(words: NDArray[np.uint64], bits: list[int]) -> NDArray[np.uint64]:
+def _gathered(words: Words, bits: list[int]) -> Words:
     gathered = np.zeros_like(words)
     for place, bit in enumerate(bits):
-        gathered[words & np.uint64(1 << bit) > 0] |= np.uint64(1 << place)
+        gathered |= (words >> bit & 1) << place
     return gathered

@@ -19,7 +19,6 @@ from ..runtime.socket import Socket
 from .checked.contexts import as_replied
 from .checked.draft import Draft
 from .checked.gate import gated
-from .checked.lookups import selected
 from .checked.ranking import Ranking
 from .checked.reply import CheckedReply
 from .doubts import Doubts
@@ -67,8 +66,10 @@ class Conversation:
         self._replying: Spans | None = None
         self._last_turn: Turn | None = None
         self._context: Context | None = None
+        self._table: Table | None = None  # the one that a model which writes freely is shown
         self.triggers: list[Trigger] = []
         for said, reply in earlier:
+            self._choose_table(said)
             self._remember(said, self._question(said), reply, answers_in(reply, ascii=socket.ascii))
 
     @property
@@ -89,7 +90,7 @@ class Conversation:
         if self._replying is not None:
             self._replying.close()
         self._history, self._texts, self._said, self._last_turn = [], [], [], None
-        self._context = None
+        self._context = self._table = None
         self._socket.reset()
         self._explainer = Explainer(self._socket)
 
@@ -107,6 +108,7 @@ class Conversation:
         return self._replying
 
     def _reply_to(self, text: str) -> Spans:
+        self._choose_table(text)
         question = self._admit(text)
         tables = self._briefing.interpreter.tables
         earlier = [(t, said[len(t) :]) for t, said in zip(self._texts, self._said, strict=True)]
@@ -125,7 +127,7 @@ class Conversation:
             last_words = reply.spans[-1].text if reply.spans else ""
             self._briefing.contexts.put([*self._texts, text], understood.context, last_words)
         else:
-            driver = self._driver(self._briefing.prompt(), text, question)
+            driver = self._driver(self._briefing.prompt(self._table), text, question)
             yield from trusting_reply(reply, driver, tables, self._options)
         self._last_turn = reply.turn()
         self._remember(text, question, reply.text, _forced(reply))
@@ -164,8 +166,7 @@ class Conversation:
             text,
             prompt.question(text, self._said, state=state is not None, today=self._today),
         )
-        with selected(reply, table):
-            draft = Draft(reply, driver)
+        draft = Draft(reply, driver, briefing.interpreter.tables)
         return gated(understand(draft), draft), CheckedReply(reply, options, draft=draft)
 
     def _reread(self) -> Context:
@@ -213,10 +214,16 @@ class Conversation:
         self._texts.append(text)
         self._said.append(text + forced)
 
+    def _choose_table(self, text: str) -> None:
+        """The examples of a task's directives need the first table."""
+        last = self._table if self._table in self._briefing.interpreter.tables else None
+        is_free = self._model and not (self._ranks or self._switch) and len(text) <= _MOST_CHECKED
+        self._table = self._briefing.table_for(text, last, self._today) if is_free else last
+
     def _question(self, text: str) -> Message:
         if self._ranks or self._model is None:
             return Message("user", text)
-        return self._briefing.prompt().question(
+        return self._briefing.prompt(self._table).question(
             text, self._said, state=self._socket.state is not None, today=self._today
         )
 
@@ -236,7 +243,7 @@ class Conversation:
                 return model.room(
                     briefing.ranking.messages(briefing.interpreter.tables[0], conversation)
                 )
-            return model.room(briefing.prompt().messages(conversation))
+            return model.room(briefing.prompt(self._table).messages(conversation))
 
         if (lacking := _LEAST_ROOM - room(Message("user", text))) > 0:
             raise ContextFull(f"the prompt is too long for {model.name}, by {lacking:,} tokens")

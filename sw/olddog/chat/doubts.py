@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import combinations
 
 from olddog_implants.schema.notation import name_key, unescape
-from olddog_implants.schema.terms import spell_value, written_values
+from olddog_implants.schema.terms import NOT_GIVEN, spell_input
 from olddog_sim.reference.trigger import Trigger
 
 from ..evidence.candidates.candidate import Candidate, Grade
@@ -20,8 +20,10 @@ from ..evidence.recognisers.names import nearest_names
 from ..evidence.slots import Kind, Slot, Table
 from ..evidence.values import written
 from ..prompting.exact_names import exact_names
+from .written import defaults_used, table_of, values_in
 
 _NUMBER = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|-?[0-9]+(?:[.,][0-9]+)*")
+_NO_NAMES = ("", "none", NOT_GIVEN)
 _EVERYDAY_WORD = -2.0  # the weight of "it", which is no mention of the name IT
 _LONGEST_MESSAGE = 20_000  # characters: of a longer one, only the exact names and numbers count
 
@@ -115,9 +117,11 @@ class Doubts:
 
     def notes(self, trigger: Trigger, forced: str, state: int | None) -> Iterator[str]:
         """`forced` came before this trigger in the reply. The `state` is the first table's."""
-        table = self._table_of(trigger)
+        table = table_of(self._tables, trigger)
         if table is None or trigger.inputs is None:
             return
+        for slot, value in defaults_used(table, trigger):
+            yield f"the query gives no {slot.name}, so the default {unescape(value)!r} was used"
         state = state if table is self._tables[0] else None
         message, own = self._read(table, self._message), self._read(table, forced, is_forced=True)
         latest_first = [message, own]
@@ -137,16 +141,13 @@ class Doubts:
 
     def suggestions(self, trigger: Trigger) -> Iterator[str]:
         """For the names that a table lacks."""
-        table = self._table_of(trigger) or self._tables[0]
-        for field, name in written_values(table.implant.schema.inputs, trigger.written or ""):
-            names = field.vocabulary
-            if not names or names.code(name) is not None or name_key(name) in ("", "none"):
+        table = table_of(self._tables, trigger)
+        for slot, name in values_in(table, trigger) if table else ():
+            names = slot.field.vocabulary
+            if not names or names.code(name) is not None or name_key(name) in _NO_NAMES:
                 continue
             if nearest := nearest_names(names.codes, name):
                 yield f"names like {name!r}: {', '.join(map(repr, nearest))}"
-
-    def _table_of(self, trigger: Trigger) -> Table | None:
-        return next((table for table in self._tables if table.implant is trigger.implant), None)
 
     def _read(self, table: Table, text: str, *, is_forced: bool = False) -> _Text:
         unread = _Text(table, text, self._today, is_forced=is_forced)
@@ -156,14 +157,14 @@ class Doubts:
 def _terms(table: Table, trigger: Trigger) -> Iterator[_Term]:
     """A number keeps the model's spelling, since a code at an open end stands for many."""
     assert trigger.inputs is not None
-    spelled = dict(written_values(table.implant.schema.inputs, trigger.written or ""))
+    spelled = dict(values_in(table, trigger))
     for slot in table.slots:
         field, code = slot.field, slot.field.extract(trigger.inputs)
         if field.vocabulary:
             for name in field.vocabulary.names(code) or ():
                 yield _Term(slot, field.vocabulary.codes[name], name)
         else:
-            yield _Term(slot, code, spelled.get(field) or spell_value(field, code))
+            yield _Term(slot, code, spelled.get(slot) or spell_input(field, code))
 
 
 def _doubt(term: _Term, latest_first: Sequence[_Text], state: int | None) -> str:

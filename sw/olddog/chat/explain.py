@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from olddog_implants.schema.fields import Field
-from olddog_implants.schema.notation import escape
-from olddog_implants.schema.terms import spell_value
 from olddog_sim.reference.trigger import Kind, Trigger, fault_in
 
+from ..evidence.values import of_input
+from ..prompting.styles import field_label, implant_label
 from .doubts import Doubts
+from .written import implant_named
 
 
 @dataclass(frozen=True)
@@ -44,17 +44,9 @@ def as_understood(trigger: Trigger) -> Answer:
         return Answer(text, "state")
     if trigger.implant is None or address is None:
         return Answer(text, None, (trigger.cause,) if trigger.cause else ())
+    lead = implant_label(trigger.implant) if implant_named(trigger) else ""
     fields = trigger.implant.schema.inputs
     return Answer(
-        text, "; ".join(f"{escape(f.name)}: {_as_read(f, f.extract(address))}" for f in fields)
+        text,
+        lead + "; ".join(field_label(f) + of_input(f, f.extract(address)).text for f in fields),
     )
-
-
-def _as_read(field: Field, code: int) -> str:
-    """The code at an open end stands for every value beyond it."""
-    value, scale = spell_value(field, code), field.scale
-    if scale and scale.open_below and code == 0:
-        return f"<= {value}"
-    if scale and scale.open_above and code == field.top:
-        return f">= {value}"
-    return value

@@ -3,26 +3,25 @@
 from collections.abc import Sequence
 
 from olddog_implants.schema.notation import escape
-from olddog_implants.schema.terms import written_values
 from olddog_sim.reference.trigger import Trigger
 
 from ..evidence.decision import Query
 from ..evidence.retelling import tells
 from ..evidence.slots import Slot, Table
-from ..evidence.values import of_code, written
+from ..evidence.values import of_input, written
 from ..evidence.wording import answer_sentence, holds_for
 from ..runtime.spans import Span
 from .reply import Reply, Spans
+from .written import defaults_used, values_in
 
 
 def query_of(table: Table, trigger: Trigger) -> Query:
     """A number keeps its own spelling, since a code at an open end stands for many."""
     assert trigger.inputs is not None
-    query = {slot: of_code(slot.field, slot.field.extract(trigger.inputs)) for slot in table.slots}
-    slots = {slot.field: slot for slot in table.slots}
-    for field, text in written_values(list(slots), trigger.written or ""):
-        if not field.vocabulary:
-            query[slots[field]] = written(field, escape(text))
+    query = {slot: of_input(slot.field, slot.field.extract(trigger.inputs)) for slot in table.slots}
+    for slot, text in values_in(table, trigger) + defaults_used(table, trigger):
+        if not slot.field.vocabulary:
+            query[slot] = written(slot.field, escape(text))
     return query
 
 

@@ -1,18 +1,21 @@
 """What conversations are started with: their options, and what they share about their socket."""
 
 import copy
+import datetime
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from olddog_implants.errors import OlddogError
 
-from ..evidence.interpreter import Interpreter
+from ..evidence.interpreter import Context, Interpreter
+from ..evidence.request import Request
 from ..evidence.slots import Table
 from ..llm.interface import Model
 from ..prompting.prompt import Prompt, RankingPrompt
 from ..prompting.styles import Style, open_style
 from ..runtime.socket import Socket
+from ..runtime.state import check_state
 from .checked.contexts import Contexts
 
 DEFAULT_MAX_TOKENS = 256
@@ -65,11 +68,22 @@ class Briefing:
         """For a model that writes its queries freely, by default to the first implant."""
         first = self.interpreter.tables[0]
         if (table := table or first) not in self._prompts:
-            style = open_style(self._style, table.implant, ascii=self._ascii)
+            others = dict(self.ranking.styles)
+            style: Style = others.pop(table)
+            if self._style != "named":
+                style, others = open_style(self._style, table.implant, ascii=self._ascii), {}
             self._prompts[table] = self._extend(
-                Prompt.teaching(style, self._state if table is first else None, table)
+                Prompt.teaching(style, self._state if table is first else None, table, others)
             )
         return self._prompts[table].with_system(self._system)
+
+    def table_for(self, text: str, last: Table | None, today: datetime.date | None) -> Table:
+        """The one whose examples and hint suit a message. A follow-up stays with the `last`."""
+        first, *others = self.interpreter.tables
+        if not others or self._style != "named":
+            return first
+        context = Context((Request(last, {}),) if last else ())
+        return self.interpreter.readings(text, context, self._state, today)[0].table
 
     def with_system(self, text: str) -> Self:
         other = copy.copy(self)
@@ -99,6 +113,7 @@ def check_socket(socket: Socket, style: str) -> Style:
     if not socket.implants:
         raise OlddogError("a chat needs an implant")
     opened = open_style(style, socket.implants[0], ascii=socket.ascii)
+    check_state(socket)
     if style == "microcode" and not socket.microcode:
         raise OlddogError("the microcode style needs a socket with microcode=True")
     if style != "named" and any(base is not None for base in socket.bases):

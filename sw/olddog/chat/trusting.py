@@ -5,21 +5,24 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from olddog_implants.errors import Fault
+from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.terms import NOT_GIVEN
 from olddog_sim.reference.trigger import Kind, Trigger
 
-from ..evidence.decision import Outcome
+from ..evidence.decision import Decision, Outcome, asking_anew
 from ..evidence.retelling import contradicts
 from ..evidence.slots import Table
-from ..evidence.wording import fault_sentence
+from ..evidence.wording import fault_sentence, question
 from ..runtime.driver import Driver
 from ..runtime.spans import Span
 from .reply import Reply, Spans
 from .retelling import query_of, retell
 from .setup import ChatOptions
+from .turn import REFUSALS, outcome_of
+from .written import table_of, values_in
 
-_REFUSALS = (Fault.NAME, Fault.RANGE, Fault.UNKNOWN)
 # A model retells these as "not in the table", or writes them again and again.
-_MALFORMED = (Fault.SYNTAX, Fault.FIELD, Fault.SIZE)
+_MALFORMED = (Fault.SYNTAX, Fault.FIELD, Fault.SIZE, Fault.MISSING, Fault.WIDTH)
 _MOST_MALFORMED = 3  # in a row
 _OPENING = re.compile(r"[⟦⟨<]|\[\[")
 # A cause quotes the model, and a reader of the reply must not take that for a query.
@@ -43,8 +46,8 @@ def trusting_reply(
                 break
             data = text.encode(errors="replace")
             cut = max(event.start - offset, 0)
-            prose, question = (part.decode(errors="ignore") for part in (data[:cut], data[cut:]))
-            yield from teller.before(question, prose, is_chained=_is_chained(event, text))
+            prose, query = (part.decode(errors="ignore") for part in (data[:cut], data[cut:]))
+            yield from teller.before(query, prose, is_chained=_is_chained(event, text))
             yield from teller.answer(event)
             text, offset = "", offset + len(data)
     yield from teller.finish(text)
@@ -56,7 +59,7 @@ class _Teller:
 
     def __init__(self, reply: Reply, tables: Sequence[Table], options: ChatOptions) -> None:
         self._reply, self._options = reply, options
-        self._tables = {id(table.implant): table for table in tables}
+        self._tables = tables
         self._untold: list[Trigger] = []
 
     @property
@@ -67,17 +70,17 @@ class _Teller:
         self._untold.append(trigger)
         return self._reply.show_answer(trigger)
 
-    def before(self, question: str, prose: str, *, is_chained: bool) -> Spans:
+    def before(self, query: str, prose: str, *, is_chained: bool) -> Spans:
         """Nothing may come between an answer and an arrow that takes it for its query."""
         if not self.is_holding:
             # What is left of a sentence leads up to the next query.
             told = _WHOLE_SENTENCES.match(prose)
             yield from self.finish(told[0] if told else "")
         elif is_chained:
-            yield from self._reply.show([Span(prose + question)])
+            yield from self._reply.show([Span(prose + query)])
         else:
             yield from self.finish(prose.rstrip())
-            yield from self._reply.show([Span(("\n" if "\n" in prose else " ") + question)])
+            yield from self._reply.show([Span(("\n" if "\n" in prose else " ") + query)])
 
     def finish(self, prose: str) -> Spans:
         was_held = self.is_holding
@@ -97,6 +100,10 @@ class _Teller:
         return self._options.wording is not None and bool(trigger.fault or self._table(trigger))
 
     def _word(self, trigger: Trigger, prose: str) -> Spans:
+        if trigger.fault == Fault.MISSING and (lacking := self._lacking(trigger)):
+            self._reply.asked += lacking.request.asked
+            yield from self._reply.say(question(lacking))
+            return
         if trigger.fault:
             cause = "" if _NOTATION.search(trigger.cause) else trigger.cause
             yield from self._reply.say(fault_sentence(trigger.fault, cause))
@@ -105,6 +112,15 @@ class _Teller:
         assert table and trigger.outputs is not None
         own = [Span(prose)] if self._options.wording == "model" else []
         yield from retell(self._reply, table, query_of(table, trigger), trigger.outputs, own)
+
+    def _lacking(self, trigger: Trigger) -> Decision | None:
+        """A question for each input that the model did not know."""
+        table = table_of(self._tables, trigger)
+        if table is None:
+            return None
+        marked = (slot for slot, text in values_in(table, trigger) if name_key(text) == NOT_GIVEN)
+        slots = [slot for slot in dict.fromkeys(marked) if NOT_GIVEN not in slot.names]
+        return asking_anew(table, slots) if slots else None
 
     def _check(self, trigger: Trigger, prose: str) -> None:
         if prose.strip() and (table := self._table(trigger)):
@@ -115,7 +131,7 @@ class _Teller:
     def _table(self, trigger: Trigger) -> Table | None:
         """The one that answered a named query."""
         is_answer = trigger.kind == Kind.NAMED_ARROW and trigger.outputs is not None
-        return self._tables.get(id(trigger.implant)) if is_answer and not trigger.fault else None
+        return table_of(self._tables, trigger) if is_answer and not trigger.fault else None
 
 
 def _is_chained(trigger: Trigger, text: str) -> bool:
@@ -136,6 +152,6 @@ def _is_a_loop(earlier: Sequence[Trigger], trigger: Trigger, text: str) -> bool:
 
 def _outcomes(triggers: Sequence[Trigger]) -> list[Outcome]:
     """Reading the state is an answer only if no lookup follows from it."""
-    reads = [t for t in triggers if t.is_read or t.fault in (*_REFUSALS, *_MALFORMED)]
+    reads = [t for t in triggers if t.is_read or t.fault in (*REFUSALS, *_MALFORMED)]
     lookups = [each for each in reads if each.kind != Kind.STATE]
-    return ["declined" if each.fault else "answered" for each in lookups or reads]
+    return [outcome_of(each.fault) for each in lookups or reads]

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from olddog_implants.errors import Fault
+
 from ..evidence.decision import Outcome
 from ..runtime.driver import Limit
 from ..runtime.spans import Span
 from .explain import Answer
 
+REFUSALS = (Fault.NAME, Fault.RANGE, Fault.UNKNOWN)
 # A reply to several questions has the first of these that any of them has.
 _PRECEDENCE: tuple[Outcome, ...] = ("asked", "listed", "answered", "declined", "none")
 
@@ -29,3 +32,8 @@ class Turn:
 
 def overall(outcomes: Iterable[Outcome]) -> Outcome:
     return min(outcomes, key=_PRECEDENCE.index, default="none")
+
+
+def outcome_of(fault: Fault | None) -> Outcome:
+    """Of one query that nobody checked."""
+    return "answered" if fault is None else "asked" if fault == Fault.MISSING else "declined"

@@ -11,7 +11,7 @@ from olddog.agent.store import Store
 from olddog.llm.interface import Model
 from olddog.runtime.socket import STATE_ADDRESS
 from olddog_implants.errors import OlddogError
-from olddog_implants.schema.terms import spell_terms
+from olddog_implants.schema.terms import spell_state
 
 from ..terminal.chat import remark
 from ..terminal.goals import shown, spent
@@ -33,7 +33,7 @@ def run(model: Model, device: str, start: int | None, steps: int | None, path: P
         if not (optimum := zebes_game.moves_to_win(zebes, start)):
             raise OlddogError("there is no game to win from that state")
         print_setting(model.name, agent.socket, start)
-        goal = agent.goal(f"Win from {spell_terms(zebes.schema.inputs, start)}")
+        goal = agent.goal(f"Win from {spell_state(zebes.schema.inputs, start)}")
         steps, asked, unasked = steps or DEFAULT_STEPS, False, 0
 
         def left() -> int | None:

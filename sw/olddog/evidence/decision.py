@@ -9,7 +9,7 @@ from typing import Literal
 from olddog_implants.partial_queries import cases, needed, same_answer, some_query
 
 from .request import Evidence, Fill, Request
-from .slots import Kind, Slot
+from .slots import Kind, Slot, Table
 from .values import Value, of_code
 
 Outcome = Literal["answered", "asked", "listed", "declined", "none"]
@@ -65,7 +65,7 @@ def decide(request: Request, *, may_list: bool = True) -> Decision:
     query = {slot: (rest | settled)[slot] for slot in fills}
     idle = frozenset(slot for slot in rest if slot not in needs and not fills[slot].is_given)
     for slot in idle:
-        if fills[slot].said and slot.names and not fills[slot].values:
+        if fills[slot].said and (slot.names or slot.holds_addresses) and not fills[slot].values:
             # Words that may name something unlisted never fall to a row for any name.
             needs.append(slot)
     if not needs:
@@ -81,6 +81,11 @@ def asking(request: Request, slots: Sequence[Slot]) -> Decision:
     return Decision(
         "asked", replace(request, asked=tuple(slot.name for slot in slots)), tuple(slots)
     )
+
+
+def asking_anew(table: Table, slots: Sequence[Slot]) -> Decision:
+    """With nothing known of any input."""
+    return asking(Request(table, dict.fromkeys(table.slots, Fill(Evidence.MISSING))), slots)
 
 
 def _is_outside(request: Request, slot: Slot, fill: Fill) -> bool:

@@ -2,13 +2,15 @@
 
 import re
 from enum import Enum, auto
+from ipaddress import IPv6Address
 
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, dotted
 
 from .recognisers.quantities.unit_names import Unit
 from .recognisers.quantities.units import parse_unit, unit_of
-from .recognisers.words import is_english, is_everyday, split_words, stems
+from .recognisers.words import header_words, is_english, is_everyday, split_words, stems
 
 _ORIGIN = re.compile(
     r"\b(?:(?P<place>from|origin|departure|depart|start|pickup)"
@@ -17,6 +19,10 @@ _ORIGIN = re.compile(
 _DESTINATION = re.compile(
     r"\b(?:(?P<place>to|destination|dest|dst|arrival|end|dropoff)"
     r"|target|recipient|new|away|buy|next)\b"
+)
+_ADDRESS = re.compile(
+    r"ip(?:v[46])?|[sd]?addr|(?:src|dst|dest)(?:ip|addr)?|address|source|destination|from|to"
+    r"|host|net|network|subnet|cidr|client|server|peer|gateway"
 )
 _PHRASE_ENDS = re.compile(r"[,.;:()]| (?:and|by|given|whether) ")
 _SHORTEST_COMPOUND = 8  # letters
@@ -44,6 +50,23 @@ def unit_of_field(implant: Implant, field: Field) -> Unit | None:
 def asks_yes_or_no(field: Field) -> bool:
     """A column of 0 and 1 may be a count, unless its name puts a question."""
     return field.name.endswith("?") or bool(re.match(r"(?:is|has)[ _]", field.name, re.I))
+
+
+def fits_addresses(field: Field) -> bool:
+    """Whether it is a plain number, exactly as wide as an IP address."""
+    return field.bits in (WORD_BITS, IPV6_BITS) and not (field.scale or field.vocabulary)
+
+
+def holds_addresses(field: Field) -> bool:
+    """`client_ip` does, and `client_id` does not."""
+    words = header_words(field.name)
+    is_named = "ip" in words or any(map(_ADDRESS.fullmatch, words[-1:]))
+    is_named |= field.bits == IPV6_BITS and "prefix" in words
+    return is_named and fits_addresses(field)
+
+
+def spell_address(field: Field, code: int) -> str:
+    return dotted(code) if field.bits == WORD_BITS else str(IPv6Address(code))
 
 
 def label_of(field: Field, unit: Unit | None) -> str:
@@ -76,6 +99,14 @@ def direction_in(words: str) -> tuple[Direction, bool] | None:
         if match := pattern.search(words):
             return direction, bool(match["place"])
     return None
+
+
+def abbreviated_direction(name: str) -> Direction | None:
+    """Of `saddr`, `dport` and `srcip`, in a table of connections."""
+    match = re.fullmatch(r"(?:(s|src)|d|dst|dest)(?:port|addr|ip)|(client|server).*", name.lower())
+    if match is None:
+        return None
+    return Direction.FROM if match[1] or match[2] == "client" else Direction.TO
 
 
 def described_direction(phrase: str) -> tuple[Direction, bool] | None:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from olddog_implants.implant import Implant
 
 from .cues.utterance import Utterance
-from .decision import Decision, asking, decide
+from .decision import Decision, asking_anew, decide
 from .opinion import Opinion
 from .reading.intent import asks_for_a_value, lookup_odds
 from .reading.reader import Reading
 from .reading.splitting import MOST_QUESTIONS
 from .request import Evidence, Fill, Request
 from .slots import Kind, Table
-from .values import Value, of_code
+from .values import Value, of_input
 
 _BRIEF = 4  # words
 _SPOKEN = (Evidence.QUOTED, Evidence.UNLISTED, Evidence.INFERRED)
@@ -112,9 +112,8 @@ class Interpreter:
             return Understanding(Context((decision.request,), state), (decision,), of_state=True)
         if not news:
             # A default or the last query would answer a question that nobody put.
-            blank = Request(table, dict.fromkeys(table.slots, Fill(Evidence.MISSING)))
             pending = [slot for slot in table.slots if any(slot.name in e.asked for e in earlier)]
-            decision = asking(blank, pending or table.slots)
+            decision = asking_anew(table, pending or table.slots)
             return Understanding(
                 context if earlier else Context((decision.request,), state), (decision,)
             )
@@ -133,7 +132,7 @@ class Interpreter:
 
     def _of_state(self, state: int) -> Request:
         table = self.tables[0]
-        values = {slot: of_code(slot.field, slot.field.extract(state)) for slot in table.slots}
+        values = {slot: of_input(slot.field, slot.field.extract(state)) for slot in table.slots}
         return Request(
             table,
             {

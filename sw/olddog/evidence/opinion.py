@@ -5,8 +5,6 @@ from typing import Protocol
 
 from .slots import Slot, Table
 
-NOT_GIVEN = "?"
-
 
 class Opinion(Protocol):
     def is_lookup(self, table: Table) -> float:

@@ -11,16 +11,20 @@ from olddog_implants.schema.fields import Field
 
 from .headers import (
     Direction,
+    abbreviated_direction,
     asks_yes_or_no,
     described_direction,
     direction_in,
+    holds_addresses,
     label_of,
     phrases_about,
     unit_of_field,
 )
+from .recognisers.addresses import find_addresses
 from .recognisers.countries import countries_of, find_countries
 from .recognisers.names import NameIndex
 from .recognisers.quantities.amounts import Amount, find_amounts
+from .recognisers.quantities.numbers import EXACT
 from .recognisers.quantities.units import parse_unit, period_of
 from .recognisers.words import (
     header_words,
@@ -52,6 +56,8 @@ class Slot:
         self.names = self.names or list(self.yes_and_no or ())
         self.kind = _kind(field, self.yes_and_no is not None)
         self.unit = unit_of_field(implant, field) if self.kind == Kind.NUMBER else None
+        self.holds_addresses = holds_addresses(field)
+        self.is_at_an_end = False  # of a connection: its table says whether it is
         self.period = period_of(field.name)
         self.label = label_of(field, self.unit)
         default = declared.defaults.get(field.name)
@@ -87,6 +93,12 @@ class Slot:
         return 3 * sum(each.form == "demonym" for each in found) > max(len(self.names), 6)
 
     @cached_property
+    def lists_addresses(self) -> bool:
+        """Whether IP addresses are among its names."""
+        names = self.names[:_MOST_NUMBERED]
+        return any(each.end - each.start == len(n) for n in names for each in find_addresses(n))
+
+    @cached_property
     def numbered(self) -> dict[str, Amount]:
         """The names that are told apart by the one number in them, such as `12 months`."""
         if self.kind != Kind.NAME or len(self.names) > _MOST_NUMBERED:
@@ -100,7 +112,7 @@ class Slot:
         """The values of the first and the last code."""
         scale = self.field.scale
         least, places = (scale.minimum, scale.places) if scale else (0, 0)
-        return Decimal(least).scaleb(-places), Decimal(least + self.field.top).scaleb(-places)
+        return EXACT.scaleb(least, -places), EXACT.scaleb(least + self.field.top, -places)
 
     @cached_property
     def years(self) -> range:
@@ -129,7 +141,8 @@ class Slot:
                 and shared > 1
                 and 3 * shared >= min(len(self.names), len(other.names))
             )
-        return self.kind == other.kind and self.unit == other.unit
+        own, others = ((each.kind, each.unit, each.holds_addresses) for each in (self, other))
+        return own == others
 
 
 class Table:
@@ -145,6 +158,10 @@ class Table:
             their_header = frozenset[str]().union(*(each.header for each in rivals))
             their_words = their_header.union(*(each.cues for each in rivals))
             slot.own_words = (slot.header - their_header) | (slot.cues - their_words)
+        if any(slot.holds_addresses for slot in self.slots):
+            for slot in (slot for slot in self.slots if slot.kind == Kind.NUMBER):
+                slot.direction = slot.direction or abbreviated_direction(slot.name)
+                slot.is_at_an_end = slot.direction is not None
         self.currency_slots = [slot for slot in self.slots if slot.holds_currencies]
         self.asked_for = frozenset(stems(" ".join(f.name for f in implant.schema.outputs)))
         self.topic = self.asked_for.union(

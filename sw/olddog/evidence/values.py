@@ -7,7 +7,10 @@ from typing import NamedTuple
 from olddog_implants.errors import QueryError
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
-from olddog_implants.schema.terms import parse_value, spell_value
+from olddog_implants.schema.terms import parse_value, spell_input, spell_value
+
+from .headers import holds_addresses, spell_address
+from .recognisers.quantities.numbers import EXACT
 
 
 class Value(NamedTuple):
@@ -26,7 +29,14 @@ def written(field: Field, text: str) -> Value:
 
 
 def of_code(field: Field, code: int) -> Value:
-    return Value(spell_value(field, code), range(code, code + 1))
+    spell = spell_address if holds_addresses(field) else spell_value
+    return Value(spell(field, code), range(code, code + 1))
+
+
+def of_input(field: Field, code: int) -> Value:
+    """Where only the code is known, an open end is a bound: `>=51.1`."""
+    value = of_code(field, code)
+    return value._replace(text=spell_input(field, code)) if field.scale else value
 
 
 def of_name(field: Field, name: str) -> Value:
@@ -35,10 +45,10 @@ def of_name(field: Field, name: str) -> Value:
 
 def of_number(field: Field, number: Decimal) -> tuple[Value, ...]:
     """A number that is finer than the field has both its neighbours, the nearer first."""
-    steps = number.scaleb(places := field.scale.places if field.scale else 0)
+    steps = EXACT.scaleb(number, places := field.scale.places if field.scale else 0)
     ends = {steps.to_integral_value(way) for way in (ROUND_FLOOR, ROUND_CEILING)}
-    nearest_first = sorted(ends, key=lambda end: (abs(end - steps), -end))
-    return tuple(written(field, plain(end.scaleb(-places))) for end in nearest_first)
+    nearest_first = sorted(ends, key=lambda end: (abs(end - steps), end.copy_negate()))
+    return tuple(written(field, plain(EXACT.scaleb(end, -places))) for end in nearest_first)
 
 
 def of_days(field: Field, first: datetime.date, last: datetime.date) -> Value:
@@ -54,5 +64,5 @@ def of_days(field: Field, first: datetime.date, last: datetime.date) -> Value:
 
 def plain(number: Decimal) -> str:
     """With no exponent, and no zeros at the end of its decimals."""
-    text = format(number + 0, "f")
+    text = format(EXACT.plus(number), "f")
     return text.rstrip("0").rstrip(".") if "." in text else text

@@ -12,6 +12,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from olddog_hw.language.mounts import only_by_name
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import dotted
 from olddog_sim.reference.trigger import without_mark
@@ -41,7 +42,7 @@ insert V MASK R | compare V V R | if_equal, if_not_equal, if_less, if_greater R 
 jump LABEL | label:
 These run the lines above them, and answer: get R | get_decimal R | encode "name" | decode V | \
 select "table" | enumerate V MASK
-Queries work too: ⟦field: value; field: value⟧ → and ⟨a.b.c.d⟩ → and ⟦state⟧ →
+Queries work too: ⟦table; field: value; field: value⟧ → and ⟨a.b.c.d⟩ → and ⟦state⟧ →
 The fields of addresses and of words, by their masks:"""
 
 
@@ -83,6 +84,9 @@ class _MicrocodeTool:
 def _layouts(socket: Socket) -> list[str]:
     lines = []
     for implant, base in zip(socket.implants, socket.bases, strict=True):
+        if implant.schema.is_wide:
+            lines.append(only_by_name(implant))
+            continue
         inputs, outputs = (
             ", ".join(f"{field.name} #{dotted(field.top << field.shift)}" for field in fields)
             for fields in (implant.schema.inputs, implant.schema.outputs)

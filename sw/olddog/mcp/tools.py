@@ -5,15 +5,22 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant, Value
 from olddog_implants.schema.declarations import Declarations
 from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import WORD_BITS
 from olddog_implants.schema.terms import spell_value
+
+from ..evidence.headers import fits_addresses
 
 Json = dict[str, Any]
 
 _LISTED_NAMES = 300
 _NAME_LENGTH = 56
+# Most readers and writers of JSON hold a number in a double, which is exact below this.
+_EXACT_IN_JSON = 1 << 53
+_DIGITS_OF_A_DOUBLE = 15
 
 
 def identifiers(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
@@ -59,12 +66,16 @@ class ImplantTool:
         self.output_schema = object_schema({field.name: _output(field) for field in outputs})
 
     def call(self, arguments: Mapping[str, object]) -> Json:
-        # To JSON Schema, 3.0 is an integer.
-        inputs = {
-            self._inputs[key].name: int(v) if isinstance(v, float) and v.is_integer() else v
-            for key, v in arguments.items()
-        }
-        return {name: _as_json(value) for name, value in self._implant.ask(**inputs).items()}
+        fields = self._inputs
+        inputs = {fields[key].name: _from_json(fields[key], v) for key, v in arguments.items()}
+        answer, outputs = self._implant.ask(**inputs), self._implant.schema.outputs
+        return {field.name: _as_json(field, answer[field.name]) for field in outputs}
+
+
+def _is_long(field: Field) -> bool:
+    """Whether its numbers can have more digits than a double."""
+    least = field.scale.minimum if field.scale else 0
+    return max(-least, least + field.top) >= _EXACT_IN_JSON
 
 
 def _input(field: Field) -> Json:
@@ -85,8 +96,14 @@ def _input(field: Field) -> Json:
         kind = {"type": ["number", "string"]}
     else:
         # A whole word may be an address such as 10.0.0.1.
-        kind = {"type": ["integer", "string"] if field.bits == 32 else "integer"}
-    return {**kind, "title": field.name, "description": f"From {low} to {high}"}
+        takes_text = field.bits >= WORD_BITS or _is_long(field)
+        kind = {"type": ["integer", "string"] if takes_text else "integer"}
+    description = f"From {low} to {high}"
+    if fits_addresses(field):
+        description += f", or an IPv{4 if field.bits == WORD_BITS else 6} address"
+    if _is_long(field):
+        description += ". Give it as a string, so that no digit is lost"
+    return {**kind, "title": field.name, "description": description}
 
 
 def _with_declared(schema: Json, field: Field, declared: Declarations) -> Json:
@@ -102,15 +119,33 @@ def _output(field: Field) -> Json:
     if field.vocabulary:
         text: Json = {"type": "string"}
         named = {"type": "array", "items": text} if field.is_flags else text
-        return {"anyOf": [named, {"type": "integer", "description": "A code that has no name"}]}
+        code = "string" if _is_long(field) else "integer"
+        return {"anyOf": [named, {"type": code, "description": "A code that has no name"}]}
     if field.scale and field.scale.date:
         return {"type": "string", "format": "date"}
-    if field.scale and field.scale.places:
+    if (field.scale and field.scale.places) or _is_long(field):
         return {"type": "string", "description": "An exact decimal number"}
     return {"type": "integer"}
 
 
-def _as_json(value: Value) -> object:
+def _from_json(field: Field, value: object) -> object:
+    if isinstance(value, int | float) and _is_long(field) and _may_be_rounded(field, value):
+        raise OlddogError(f"{field.name}: {value} may have lost digits; give it as a string")
+    # To JSON Schema, 3.0 is an integer.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _may_be_rounded(field: Field, number: float) -> bool:
+    """A client that holds a long integer in a double writes it with zeros at its end."""
+    if isinstance(number, float):
+        places = field.scale.places if field.scale else 0
+        return abs(number) >= 10.0 ** (_DIGITS_OF_A_DOUBLE - places)
+    return _EXACT_IN_JSON <= abs(number) < 10**40 and Decimal(repr(float(number))) == number
+
+
+def _as_json(field: Field, value: Value) -> object:
+    if isinstance(value, int) and _is_long(field):
+        return str(value)
     if isinstance(value, int | str | list):
         return value
     return format(value, "f") if isinstance(value, Decimal) else value.isoformat()

@@ -12,7 +12,6 @@ from onnx import TensorProto
 
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
-from olddog_implants.schema.notation import WORD_BITS
 from olddog_sim.onnx_core.builder import (
     Value,
     as_model,
@@ -29,12 +28,11 @@ Indices = NDArray[np.int64]
 # A unit is known by its node's number. The terminal's is always 0, and after the nodes come the
 # counters, one for each bit of a walk's result.
 _ZERO = TERMINAL
-_COUNTERS = WORD_BITS + 1
 
 
 def implant_to_network(implant: Implant, *, covered: bool = False) -> onnx.ModelProto:
     diagram, schema = implant.diagram, implant.schema
-    wanted = np.array([*range(schema.output_bits), *([WORD_BITS] if covered else [])])
+    wanted = np.array([*range(schema.output_bits), *([diagram.word_bits] if covered else [])])
     counters = diagram.nodes + 1 + wanted
     with tracing(onnx.GraphProto(name="implant")) as graph:
         x = declare_input("x", TensorProto.FLOAT, "batch", schema.input_bits)
@@ -55,7 +53,7 @@ def implant_to_network(implant: Implant, *, covered: bool = False) -> onnx.Model
 
 
 def _rows(diagram: Diagram, units: Indices) -> Indices:
-    rows = np.zeros(diagram.nodes + 1 + _COUNTERS, np.int64)
+    rows = np.zeros(diagram.nodes + 1 + diagram.word_bits + 1, np.int64)
     rows[units] = np.arange(len(units))
     return rows
 
@@ -75,7 +73,8 @@ def _level(
     low_rows = len(units) + np.arange(len(nodes))
     high_rows = low_rows + len(nodes)
     carried = np.setdiff1d(units, nodes)
-    toggling, counter = np.nonzero(diagram.toggle[nodes, None].astype(np.int64) >> wanted & 1)
+    toggles = diagram.toggle[nodes, None]
+    toggling, counter = np.nonzero(toggles >> wanted.astype(toggles.dtype) & 1)
     wires = [(rows[carried], carried), (high_rows[toggling], diagram.nodes + 1 + wanted[counter])]
     for sources, children in ((low_rows, diagram.low[nodes]), (high_rows, diagram.high[nodes])):
         wires.append((sources[children != TERMINAL], children[children != TERMINAL]))

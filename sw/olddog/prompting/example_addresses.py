@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from olddog_implants.diagram.diagram import COVERED, TERMINAL, Diagram
+from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.terms import spell_terms, spell_value
@@ -21,6 +21,7 @@ def example_addresses(implant: Implant, unlike: int | None) -> list[int]:
     """Covered addresses that have names, the short ones first, and always the same ones.
 
     Those that share a name or a number with the address `unlike`, or with its answer, come last.
+    So do those at an open end, since an example may show one as the state.
     """
     schema, diagram = implant.schema, implant.diagram
     addresses = list(dict.fromkeys(random_addresses(implant, random.Random(0), _CANDIDATES)))
@@ -35,6 +36,7 @@ def example_addresses(implant: Implant, unlike: int | None) -> list[int]:
         # A model that sees one answer again and again gives that answer.
         answer = leading.extract(answers[address])
         alike = any(a in b or b in a for a, b in product(_values(implant, address), avoided))
+        alike |= unlike is not None and _is_at_an_open_end(schema, address)
         ranks[address] = alike, seen[answer], usual[answer] > len(answers) / 2
         seen[answer] += 1
     return sorted(ranks, key=ranks.__getitem__)
@@ -48,6 +50,10 @@ def random_addresses(implant: Implant, rng: random.Random, tries: int) -> Iterat
         address = _steer(diagram, can_flip, candidate)
         if diagram.read(address).covered and all(_is_named(field, address) for field in inputs):
             yield address
+
+
+def _is_at_an_open_end(schema: Schema, address: int) -> bool:
+    return any(f.scale and f.scale.bound(f.extract(address), f.bits) for f in schema.inputs)
 
 
 def _length(schema: Schema, address: int, word: int) -> int:
@@ -94,7 +100,7 @@ def _is_named(field: Field, address: int) -> bool:
 
 def _can_flip(diagram: Diagram) -> NDArray[np.bool_]:
     """For each node, whether some walk from it changes the covered bit."""
-    can_flip = diagram.toggle >= COVERED
+    can_flip = diagram.toggle >= diagram.covered_mask
     for bit in reversed(diagram.order):
         level = np.flatnonzero(diagram.bit == bit)
         can_flip[level] |= can_flip[diagram.low[level]] | can_flip[diagram.high[level]]
@@ -103,12 +109,15 @@ def _can_flip(diagram: Diagram) -> NDArray[np.bool_]:
 
 def _steer(diagram: Diagram, can_flip: NDArray[np.bool_], address: int) -> int:
     """Changes each bit that would leave the covered addresses, which may be one in millions."""
-    node, covered = diagram.root, diagram.root_toggle >= COVERED
+    node, covered = diagram.root, diagram.root_toggle >= diagram.covered_mask
     while node != TERMINAL:
         bit = diagram.bit.item(node)
         branches = (
             (diagram.low.item(node), covered),
-            (diagram.high.item(node), covered ^ (diagram.toggle.item(node) >= COVERED)),
+            (
+                diagram.high.item(node),
+                covered ^ (diagram.toggle.item(node) >= diagram.covered_mask),
+            ),
         )
         node, covered = branches[address >> bit & 1]
         if not covered and not can_flip[node]:

@@ -8,12 +8,13 @@ from itertools import count
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_value
 
+from ..evidence.headers import holds_addresses, spell_address
 from ..evidence.wording import in_words, listed, output_label
 from ..llm.interface import Message
 from .example_addresses import example_addresses
-from .styles import Query, Style
+from .styles import NamedArrow, Query, Style
 
-DESCRIPTION_LENGTH = 300
+_DESCRIPTION_LENGTH = 300
 _CHOICE = 200  # addresses, among which each example picks
 # Made up, so that they suggest no kind of thing.
 _UNLISTED_NAME, _UNLISTED_FLAG = "Zorvane", "Quel Tarn"
@@ -25,18 +26,26 @@ def examples(style: Style, state: int | None) -> list[list[Exchange]]:
     return _Examples(style, state).conversations()
 
 
-def system_text(style: Style, has_state: bool) -> str:
+def system_text(style: Style, has_state: bool, others: Sequence[NamedArrow] = ()) -> str:
     implant = style.implant
-    description = textwrap.shorten(implant.description, DESCRIPTION_LENGTH, placeholder=" …")
     lines = [
-        f"You answer from a table. {description}".strip(),
+        f"You answer from a table. {_description(style)}".strip(),
         f"Never guess. {style.instruction()}",
         "Copy the user's names and numbers exactly. An answer with ! means that you do not know.",
+        *(f"There is another table. {how_to_ask(other)}" for other in others),
     ]
     if has_state:
         fields = listed([field.name for field in implant.schema.inputs])
         lines.append(f"To learn the current {fields}, write {style.spelled('⟦state⟧ →')}")
     return "\n".join(lines)
+
+
+def how_to_ask(style: NamedArrow) -> str:
+    return f"{_description(style)} Look it up with {style.shape()}".strip()
+
+
+def _description(style: Style) -> str:
+    return textwrap.shorten(style.implant.description, _DESCRIPTION_LENGTH, placeholder=" …")
 
 
 class _Examples:
@@ -262,6 +271,8 @@ def _verb(field: Field) -> str:
 
 def _as_asked(field: Field, address: int) -> str:
     """A model that sees only decimals makes them up for a whole number."""
+    if holds_addresses(field):
+        return spell_address(field, field.extract(address))
     value = spell_value(field, field.extract(address))
     return value.rstrip("0").rstrip(".") if field.scale and field.scale.places else value
 

@@ -8,16 +8,20 @@ Every regular expression here is one class of characters, which GBNF spells alik
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from olddog_implants.schema.fields import Vocabulary
+from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import escape, name_key
+from olddog_implants.schema.scale import AT_LEAST, AT_MOST
+from olddog_implants.schema.terms import NOT_GIVEN
 
 from ..evidence.slots import Table
 from .exact_names import exact_names
 from .styles import DottedArrow, NamedArrow, Style, field_label
 
 _NUMBER = r"/[+\x2d]/? /[0-9]/ /[0-9A-Za-z]/{0,20} (/[.,:\x2f\x2d]/ /[0-9A-Za-z]/{1,20}){0,4}"
+# Room for 128 bits in decimal with commas, and for an IPv6 address.
+_WIDE_NUMBER = r"/[+\x2d]/? /[0-9A-Fa-f:]/ /[0-9A-Za-z.,:%\x2f\x2d]/{0,80}"
 _NAME_LENGTH = 100  # a model that rambles must still close its bracket
 _RECENT_NAMES = 8
 
@@ -26,13 +30,20 @@ def only(text: str) -> str:
     return f"start: {literal(text)}"
 
 
-def reply_grammar(style: Style, table: Table, said: str, *, state: bool) -> str | None:
+def reply_grammar(
+    style: Style,
+    table: Table,
+    said: str,
+    *,
+    state: bool,
+    others: Mapping[Table, NamedArrow] | None = None,
+) -> str | None:
     """Prose, and then perhaps one query. It starts afresh after each forced answer.
 
     Microcode has none, since nothing marks where its prose ends.
     """
     if isinstance(style, NamedArrow):
-        rules = _named(style, table, said)
+        rules = _named({table: style, **(others or {})}, said, state=state)
     elif isinstance(style, DottedArrow):
         rules = _dotted(style)
     else:
@@ -42,19 +53,30 @@ def reply_grammar(style: Style, table: Table, said: str, *, state: bool) -> str 
     return "\n".join(["start: REPLY", rf"REPLY: PROSE ((QUERY{asks_state}) /[^\x00]/*)?", *rules])
 
 
-def _named(style: Style, table: Table, said: str) -> Iterator[str]:
-    fields = style.implant.schema.inputs
-    recent_first = list(dict.fromkeys(reversed(exact_names(table, said))))
-    terms = ' "; " '.join(
-        f"{literal(style.escaped(field_label(field)))} VALUE_{index}"
-        for index, field in enumerate(fields)
+def _named(styles: Mapping[Table, NamedArrow], said: str, *, state: bool) -> Iterator[str]:
+    style = next(iter(styles.values()))
+    numbers = {slot: n for n, slot in enumerate(s for table in styles for s in table.slots)}
+    queries = (
+        literal(own.spelled("⟦") + own.escaped(own.lead))
+        + ' "; "'.join(
+            f" {literal(own.escaped(field_label(slot.field)))} VALUE_{numbers[slot]}"
+            for slot in table.slots
+        )
+        + f" {literal(own.spelled('⟧ →'))}"
+        for table, own in styles.items()
     )
     yield r'PROSE: ("["? /[^⟦\x5b]/)*' if style.ascii else "PROSE: /[^⟦]/*"
-    yield f"QUERY: {literal(style.spelled('⟦'))} {terms} {literal(style.spelled('⟧ →'))}"
-    for index, field in enumerate(fields):
+    yield f"QUERY: {' | '.join(queries)}"
+    for table in styles:
+        yield from _values(style, table, numbers[table.slots[0]], said, state=state)
+
+
+def _values(style: Style, table: Table, first: int, said: str, *, state: bool) -> Iterator[str]:
+    recent_first = list(dict.fromkeys(reversed(exact_names(table, said))))
+    for index, field in enumerate(table.implant.schema.inputs, first):
         vocabulary, name = field.vocabulary, f"NAME_{index}"
         if vocabulary is None:
-            yield f"VALUE_{index}: {_NUMBER}"
+            yield f"VALUE_{index}: {_number(field, state=state)} | {literal(NOT_GIVEN)}"
             continue
         more = f' (", " {name}){{0,{len(vocabulary.codes) + 1}}}' if vocabulary.flags else ""
         yield f"VALUE_{index}: {name}{more}"
@@ -65,6 +87,13 @@ def _named(style: Style, table: Table, said: str) -> Iterator[str]:
         )
         rule = f"{name}: ({_any_name(style, length, flag=vocabulary.flags)})"
         yield f"{rule} & ~({truncations})" if truncations else rule
+
+
+def _number(field: Field, *, state: bool) -> str:
+    """The state gives an open end as a bound, and a model may copy that."""
+    is_open = field.scale and (field.scale.open_above or field.scale.open_below)
+    bound = f"({literal(AT_LEAST)} | {literal(AT_MOST)})? " if state and is_open else ""
+    return bound + (_WIDE_NUMBER if field.is_wide else _NUMBER)
 
 
 def _dotted(style: Style) -> Iterator[str]:

@@ -2,8 +2,8 @@
 
 import copy
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ..evidence.slots import Slot, Table
@@ -26,14 +26,23 @@ class Prompt:
     table: Table
     system: str
     examples: tuple[Message, ...] = ()
+    others: Mapping[Table, NamedArrow] = field(default_factory=dict)  # which may be asked too
 
     @classmethod
-    def teaching(cls, style: Style, state: int | None = None, table: Table | None = None) -> Self:
+    def teaching(
+        cls,
+        style: Style,
+        state: int | None = None,
+        table: Table | None = None,
+        others: Mapping[Table, NamedArrow] | None = None,
+    ) -> Self:
         """The examples keep clear of the live `state`, and of its answer.
 
         Pass the implant's `table` if there is one already, since its names are costly to index.
         """
-        prompt = cls(style, table or Table(style.implant), system_text(style, state is not None))
+        others = others or {}
+        system = system_text(style, state is not None, list(others.values()))
+        prompt = cls(style, table or Table(style.implant), system, others=others)
         for conversation in examples(style, state):
             turns: list[Message] = []
             for said, reply in conversation:
@@ -63,7 +72,7 @@ class Prompt:
         return [Message("system", self.system), *self.examples, *_marked(conversation)]
 
     def grammar(self, said: str, *, state: bool) -> str | None:
-        return reply_grammar(self.style, self.table, said, state=state)
+        return reply_grammar(self.style, self.table, said, state=state, others=self.others)
 
 
 class RankingPrompt:
@@ -71,7 +80,10 @@ class RankingPrompt:
 
     def __init__(self, tables: Sequence[Table], state: int | None, *, ascii: bool) -> None:
         self._tables, self._state, self._system = list(tables), state, ""
-        self.styles = {table: NamedArrow(table.implant, ascii=ascii) for table in tables}
+        self.styles = {
+            table: NamedArrow(table.implant, ascii=ascii, says_implant=len(tables) > 1)
+            for table in tables
+        }
         self.shunned: dict[Slot, bool | None] = {}
         self.leniency: dict[Table, float] = {}
         self._taught: dict[Table, list[Message]] = {}
@@ -84,9 +96,6 @@ class RankingPrompt:
     def group(self, table: Table) -> list[Table]:
         first = self._tables.index(table) // _TAUGHT_AT_ONCE * _TAUGHT_AT_ONCE
         return self._tables[first : first + _TAUGHT_AT_ONCE]
-
-    def opening(self, table: Table) -> str:
-        return ranking_prompt.opening(table, self.group(table))
 
     def messages(self, table: Table, conversation: Sequence[Message]) -> list[Message]:
         group = self.group(table)

@@ -7,16 +7,16 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle, islice, zip_longest
 
-from ..evidence.decision import asking
-from ..evidence.opinion import NOT_GIVEN
-from ..evidence.request import Evidence, Fill, Request
+from olddog_implants.schema.terms import NOT_GIVEN
+
+from ..evidence.decision import asking_anew
 from ..evidence.slots import Kind, Slot, Table
 from ..evidence.values import Value, of_code, of_name
 from ..evidence.wording import answer_sentence, in_words, listed, output_label, question
 from ..llm.interface import Message
 from .example_addresses import example_addresses
-from .few_shot import DESCRIPTION_LENGTH, values_in
-from .styles import NamedArrow, Query, field_label, kind_of
+from .few_shot import how_to_ask, values_in
+from .styles import NamedArrow, Query, field_label
 
 _MOST_NAMES_SHOWN = 25
 _FEWEST_EXAMPLES, _MOST_EXAMPLES = 4, 16  # of each table, and of all
@@ -37,20 +37,10 @@ _SMALL_TALK = (
 Example = list[Message]
 
 
-def opening(table: Table, tables: Sequence[Table]) -> str:
-    """What stands before a query, to say which table it is for."""
-    return f"{table.implant.name}: " if len(tables) > 1 else ""
-
-
 def system_text(tables: Sequence[Table], styles: Mapping[Table, NamedArrow]) -> str:
     lines = [f"You answer from {'these tables' if tables[1:] else 'a table'}."]
     for table in tables:
-        shape = "; ".join(field_label(slot.field) + kind_of(slot.field) for slot in table.slots)
-        description = textwrap.shorten(
-            table.implant.description, DESCRIPTION_LENGTH, placeholder=" …"
-        )
-        query = opening(table, tables) + styles[table].names(shape)
-        lines.append(f"{description} Look it up with {query}".strip())
+        lines.append(how_to_ask(styles[table]))
         shown = (slot for slot in table.slots if 0 < len(slot.names) <= _MOST_NAMES_SHOWN)
         lines += [f"{slot.label}: {textwrap.shorten(', '.join(slot.names), 400)}" for slot in shown]
     lines.append(
@@ -66,15 +56,15 @@ def examples(
     """The more tables there are, the fewer each has."""
     most = max(_FEWEST_EXAMPLES, _MOST_EXAMPLES // len(tables))
     each = [
-        islice(_Examples(table, styles[table], opening(table, tables), None if at else state), most)
+        islice(_Examples(table, styles[table], None if at else state), most)
         for at, table in enumerate(tables)
     ]
     return [example for row in zip_longest(*each) for example in row if example][::-1]
 
 
 class _Examples:
-    def __init__(self, table: Table, style: NamedArrow, opening: str, state: int | None) -> None:
-        self._table, self._style, self._opening, self._state = table, style, opening, state
+    def __init__(self, table: Table, style: NamedArrow, state: int | None) -> None:
+        self._table, self._style, self._state = table, style, state
         self._addresses = example_addresses(table.implant, state)
         self._slots = table.slots
         self._named = [slot for slot in table.slots if slot.kind in (Kind.NAME, Kind.FLAGS)]
@@ -137,9 +127,8 @@ class _Examples:
             slot: value for slot, value in self._values(address).items() if slot not in lacking
         }
         texts = {slot: value.text for slot, value in given.items()}
-        request = Request(self._table, dict.fromkeys(self._slots, Fill(Evidence.MISSING)))
         query = sketch(self._style, self._table, texts)
-        reply = f"{self._opening}{query} {question(asking(request, lacking))}"
+        reply = f"{query} {question(asking_anew(self._table, lacking))}"
         return [self._asked(phrasing, given), Message("assistant", reply)]
 
     def _unlisted(self, address: int, slot: Slot, name: str, phrasing: str) -> Example:
@@ -148,7 +137,7 @@ class _Examples:
             return []
         query = Query({**self._query(address).values, slot.field: [name]}, None)
         refusal = f"The table has no “{name}” under {slot.label}."
-        reply = self._opening + self._style.lookup(query) + refusal
+        reply = self._style.lookup(query) + refusal
         return [self._asked(phrasing, values), Message("assistant", reply)]
 
     def _changed(self, address: int, other: int) -> Example:
@@ -171,12 +160,12 @@ class _Examples:
         lookup = self._style.lookup_of_state(self._query(address))
         return [
             Message("user", said),
-            Message("assistant", self._opening + lookup + self._sentence(address)),
+            Message("assistant", lookup + self._sentence(address)),
         ]
 
     def _answer(self, address: int) -> Message:
         lookup = self._style.lookup(self._query(address))
-        return Message("assistant", self._opening + lookup + self._sentence(address))
+        return Message("assistant", lookup + self._sentence(address))
 
     def _sentence(self, address: int) -> str:
         return answer_sentence(
@@ -203,7 +192,7 @@ class _Examples:
 
 
 def sketch(style: NamedArrow, table: Table, texts: Mapping[Slot, str]) -> str:
-    return style.names(
+    return style.query(
         "; ".join(field_label(s.field) + texts.get(s, NOT_GIVEN) for s in table.slots)
     )
 

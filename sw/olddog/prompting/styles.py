@@ -5,13 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from olddog_hw.language.mounts import only_by_name
 from olddog_hw.language.syntax import ASCII_SPELLING
 from olddog_implants.errors import Fault, OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import dotted, escape, name_key
-from olddog_implants.schema.terms import spell_names, spell_terms
+from olddog_implants.schema.terms import spell_names, spell_state, spell_terms
 
+from ..evidence.headers import holds_addresses
 from ..llm.interface import Message
 
 _TO_ASCII = str.maketrans(ASCII_SPELLING)
@@ -45,7 +47,8 @@ class Style(ABC):
         return f"{self.state(query)}\n{self.lookup(query)}"
 
     def state(self, query: Query) -> str:
-        return f"{self.spelled('⟦state⟧ →')} {self.names(terms_of(query))}"
+        assert query.address is not None
+        return f"{self.spelled('⟦state⟧ →')} {self.names(spell_state(self._inputs, query.address))}"
 
     def reply(self, before: str, query: Query, after: str) -> list[Message]:
         return [Message("assistant", before + self.lookup(query) + after)]
@@ -62,21 +65,37 @@ class Style(ABC):
 
 
 class NamedArrow(Style):
+    """With `says_implant`, each query starts with the implant's name."""
+
+    def __init__(
+        self, implant: Implant, *, ascii: bool = False, says_implant: bool = False
+    ) -> None:
+        super().__init__(implant, ascii=ascii)
+        self.lead = implant_label(implant) if says_implant else ""
+
+    def query(self, terms: str) -> str:
+        return self.names(self.lead + terms)
+
+    def shape(self) -> str:
+        return self.query("; ".join(field_label(field) + kind_of(field) for field in self._inputs))
+
     def instruction(self) -> str:
-        shape = "; ".join(field_label(field) + kind_of(field) for field in self._inputs)
         return (
-            f"First look the answer up by writing {self.names(shape)} {self.spelled('→')} "
+            f"First look the answer up by writing {self.shape()} {self.spelled('→')} "
             "and then say what it is."
         )
 
     def lookup(self, query: Query) -> str:
+        return self.query(terms_of(query)) + self._answer(query)
+
+    def lookup_of_state(self, query: Query) -> str:
+        return self.state(query) + self._answer(query)
+
+    def _answer(self, query: Query) -> str:
         answer: str = Fault.NAME
         if query.address is not None:
             answer = spell_terms(self._outputs, self.implant.lookup(query.address))
-        return f"{self.names(terms_of(query))} {self.spelled('→')} {self.names(answer)} "
-
-    def lookup_of_state(self, query: Query) -> str:
-        return f"{self.spelled('⟦state⟧ →')} {self.lookup(query)}"
+        return f" {self.spelled('→')} {self.names(answer)} "
 
 
 class _RawStyle(Style):
@@ -84,6 +103,8 @@ class _RawStyle(Style):
 
     def __init__(self, implant: Implant, *, ascii: bool = False) -> None:
         super().__init__(implant, ascii=ascii)
+        if implant.schema.is_wide:
+            raise OlddogError(f"only the named style can be used: {only_by_name(implant)}")
         for field in self._inputs + self._outputs:
             if field.scale and (field.scale.minimum or field.scale.places or field.scale.date):
                 raise OlddogError(
@@ -150,6 +171,8 @@ class Microcode(_RawStyle):
         lines: list[str] = []
         for field, names in query.values.items():
             code = names[0] if names else "none"
+            if holds_addresses(field):
+                code = f"#{code}"
             if field.vocabulary:
                 encode = f'encode {_operand(field.vocabulary)} "{value_of(field, names)}" {mark}'
                 if any(field.vocabulary.code(name) is None for name in names):
@@ -185,13 +208,25 @@ def open_style(name: str, implant: Implant, *, ascii: bool = False) -> Style:
 
 
 def field_label(field: Field) -> str:
-    """How a term starts. A colon in the field's own name must not pass for the term's."""
-    return escape(field.name).replace(":", "\\:") + ": "
+    """How a term starts."""
+    return _without_colons(field.name) + ": "
+
+
+def implant_label(implant: Implant) -> str:
+    """How a query starts that names its implant."""
+    return _without_colons(implant.name) + "; "
+
+
+def _without_colons(name: str) -> str:
+    """A colon in a name must not pass for a term's."""
+    return escape(name).replace(":", "\\:")
 
 
 def kind_of(field: Field) -> str:
     if field.vocabulary:
         return "names, or none" if field.is_flags else "name"
+    if holds_addresses(field):
+        return "IP address"
     return "YYYY-MM-DD" if field.scale and field.scale.date else "number"
 
 

@@ -1,14 +1,10 @@
 """Says what a forced answer was for. A device gives only bytes, so the Python model follows it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-from olddog_implants.implant import Implant
 from olddog_sim.reference.device import ModelDevice
 from olddog_sim.reference.trigger import Kind, Trigger
 
-from .selection import selecting
 from .socket import Socket
 
 # Python takes some seconds for so many instructions. A longer program goes unexplained.
@@ -23,8 +19,7 @@ class Explainer:
         self._model = ModelDevice()
         self._model.load(socket.mounts)
         limit = min(socket.settings.limit, _MOST_INSTRUCTIONS)
-        self._settings = replace(socket.settings, limit=limit)
-        self._model.configure(self._settings)
+        self._model.configure(replace(socket.settings, limit=limit))
         self._unread = b""
         self._trigger: Trigger | None = None
 
@@ -37,13 +32,6 @@ class Explainer:
             self._model.load(self._mounts)
         if self._socket.microcode:
             self._model.set_registers(self._socket.registers().values())
-
-    @contextmanager
-    def selecting(self, implant: Implant) -> Iterator[None]:
-        """On the socket and on its follower alike."""
-        self.start_reply()
-        with self._socket._selecting(implant), selecting(self._model, self._settings, implant):
-            yield
 
     def follow(self, written: str) -> None:
         """Take the model's own text. It is read only when something is asked about it."""

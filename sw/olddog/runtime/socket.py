@@ -5,7 +5,6 @@ import operator
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import TracebackType
@@ -20,8 +19,6 @@ from olddog_implants.schema.notation import WORD_MAX, dotted, parse_word
 from olddog_sim.device import Device, Reply
 from olddog_sim.multiplexer import Share
 from olddog_sim.registry import open_device
-
-from .selection import selecting
 
 STATE_ADDRESS = 0
 
@@ -220,9 +217,6 @@ class Socket:
         if conversation.mounts is not self._mounts:
             raise OlddogError("the implants were replaced after this conversation was saved")
         self._device.restore(conversation.state)
-
-    def _selecting(self, implant: Implant) -> AbstractContextManager[None]:
-        return selecting(self._device, self._settings, implant)
 
     def reset(self) -> None:
         """Start a new conversation. Implants and live words stay."""

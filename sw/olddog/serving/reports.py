@@ -9,8 +9,10 @@ from olddog_implants.audit.labels import answer_label, bit_label, toggle_label
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import dotted
-from olddog_implants.schema.terms import spell_terms, spell_value
+from olddog_implants.schema.terms import spell_state, spell_value
 
+from ..evidence.headers import holds_addresses
+from ..runtime.socket import Socket
 from ..runtime.workbench import Run
 from .service import Service
 
@@ -27,6 +29,7 @@ def status(service: Service) -> dict[str, Any]:
         "tasks": service.has_tasks,
         "implants": list(map(_implant, socket.implants, socket.bases)),
         "live": live(service),
+        "state": _state(socket),
     }
 
 
@@ -34,26 +37,40 @@ def live(service: Service) -> dict[str, str]:
     return {dotted(at): dotted(word) for at, word in sorted(service.socket.live.items())}
 
 
+def _state(socket: Socket) -> str | None:
+    state, first = socket.state, next(iter(socket.implants), None)
+    if state is None or first is None or first.schema.is_wide:
+        return None
+    return spell_state(first.schema.inputs, state)
+
+
 def _implant(implant: Implant, base: int | None) -> dict[str, Any]:
+    """A reader of JSON may round a number past 2^53, so `facts_text` has the same digits."""
+    is_wide = implant.schema.is_wide
     return {
         "name": implant.name,
         "description": implant.description,
         "base": None if base is None else dotted(base),
+        "wide": is_wide,
         "facts": implant.facts,
+        "facts_text": str(implant.facts),
         "nodes": implant.diagram.nodes,
-        "inputs": [_field(field) for field in implant.schema.inputs],
-        "outputs": [_field(field) for field in implant.schema.outputs],
+        "inputs": [_field(field, is_wide) for field in implant.schema.inputs],
+        "outputs": [_field(field, is_wide) for field in implant.schema.outputs],
     }
 
 
-def _field(field: Field) -> dict[str, Any]:
+def _field(field: Field, is_wide: bool) -> dict[str, Any]:
     example = next(iter(field.vocabulary.codes.values()), 0) if field.vocabulary else 0
-    common = {"name": field.name, "mask": dotted(field.top << field.shift), "example": example}
+    common: dict[str, Any] = {"name": field.name, "mask": None, "example": None}
+    if not is_wide:  # they are for microcode
+        common |= {"mask": dotted(field.top << field.shift), "example": example}
     if field.vocabulary:
         names = list(islice(field.vocabulary.codes, _MOST_NAMES))
         return {**common, "kind": "flags" if field.is_flags else "name", "names": names}
     kind = "date" if field.scale and field.scale.date else "number"
-    return {**common, "kind": kind, "range": [spell_value(field, end) for end in (0, field.top)]}
+    ends = [spell_value(field, end) for end in (0, field.top)]
+    return {**common, "kind": kind, "range": ends, "addresses": holds_addresses(field)}
 
 
 def run(done: Run) -> dict[str, Any]:
@@ -71,8 +88,8 @@ def _path(implant: Implant, address: int) -> dict[str, Any]:
     schema, diagram = implant.schema, implant.diagram
     return {
         "implant": implant.name,
-        "address": dotted(address),
-        "query": spell_terms(schema.inputs, address),
+        "address": str(address) if schema.is_wide else dotted(address),
+        "query": spell_state(schema.inputs, address),
         "start": toggle_label(schema, diagram.root_toggle),
         "steps": [
             {

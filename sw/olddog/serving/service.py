@@ -2,21 +2,22 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
-from olddog_implants.schema.terms import parse_terms, spell_terms
+from olddog_implants.schema.terms import parse_terms, spell_state
 
 from ..chat.conversation import Conversation
 from ..chat.setup import ChatOptions, ChatSetup
 from ..chat.turn import Turn
 from ..llm import as_model
 from ..llm.interface import LanguageModel
-from ..runtime.socket import Socket
+from ..runtime.socket import STATE_ADDRESS, Socket
 from ..runtime.spans import Span, without_socket_text
+from ..runtime.state import parse_state, require_words
 from ..runtime.workbench import Run, run_text
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
@@ -149,7 +150,9 @@ class Service:
         """A word can be written as the first implant's inputs: `room: Climb; items: Bombs`."""
         with self._gate.passing():
             if isinstance(word, str) and ":" in word:
-                word = parse_terms(self.socket.implants[0].schema.inputs, word)
+                word = parse_state(self.socket.implants[0], word)
+            if word is not None and parse_word(address) == STATE_ADDRESS:
+                require_words(self.socket.implants[0], "a live state")
             self.socket.write_live(parse_word(address), word)
 
     def swap(self, name: str, new: Implant) -> None:
@@ -186,14 +189,10 @@ def _until(gone: threading.Event, spans: Iterator[Span]) -> Generator[Span, None
 def _restated(state: int, old: Implant, new: Implant) -> int:
     """A recompiled table may number its names anew, and the state must keep its meaning."""
     before, after = old.schema.inputs, new.schema.inputs
-    if before == after:
+    if before == after and not new.schema.is_wide:
         return state
-    terms = spell_terms(before, state)
-    scales = {field.name: field.scale for field in after}
-    try:
-        # The code at an open end does not say which value it stood for.
-        if all(scales.get(field.name) == field.scale for field in before):
+    terms = spell_state(before, state)
+    with suppress(QueryError):
+        if not new.schema.is_wide:
             return parse_terms(after, terms)
-    except QueryError:
-        pass
     raise Refusal(f"live word 0 ({terms}) does not carry over to {new.name}; remove it first", 409)

@@ -13,7 +13,7 @@ from starlette.responses import Response
 
 from ..agent.store import Store
 from ..agent.tasks.history import Entry
-from ..agent.tasks.scheduler import BackBurner
+from ..agent.tasks.scheduler import BackBurner, check_for_tasks
 from ..agent.tasks.task_chat import TaskChat
 from ..chat.setup import ChatOptions
 from ..chat.turn import Turn
@@ -53,6 +53,10 @@ class TaskService(Service):
     def running(self) -> Iterator[None]:
         with self._burner, self._burner.timer(self._tick):
             yield
+
+    def _check_prompt(self) -> None:
+        check_for_tasks(self.socket)
+        super()._check_prompt()
 
     def _tick(self) -> None:
         with self._gate.passing():

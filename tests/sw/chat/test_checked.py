@@ -18,6 +18,7 @@ from tests.support.questions import (
     BY_OUTCOME,
     EXPLAINED,
     EXPRESS_PRICE,
+    NAMED_QUERY,
     PRICE,
     QUERY,
     SENTENCE,
@@ -97,14 +98,14 @@ def test_two_questions_get_two_answers(socket, start):
 
 
 @pytest.mark.parametrize("device", ["model", "verilator", "onnx"])
-def test_the_right_implant_is_selected_and_then_put_back(device):
+def test_a_query_names_its_implant_and_leaves_the_selection_alone(device):
     def is_put_back():
         return forced(socket, "⟦room: Climb⟧ →") == " ⟦next: Pit Room; gain: none⟧"
 
     with Socket("tutorial", odd(), "shipping", device=device) as socket:
         chat = with_a_ranker(socket)
         turn = chat.say(ANSWERED)
-        assert turn.text.startswith(f"shipping: {QUERY} ⟦price: {PRICE}⟧")
+        assert turn.text.startswith(f"{NAMED_QUERY} ⟦price: {PRICE}⟧")
         assert device != "verilator" or turn.answers[0].clocks > 0
         assert values(chat.say(ABOUT_A_ROOM)) == ["⟦next: Bomb Torizo; gain: Bombs⟧"]
         left_open = chat.stream(ANSWERED)
@@ -121,6 +122,13 @@ def test_a_selection_that_the_caller_made_is_kept():
         forced(socket, 'select "shipping"\n')
         assert with_a_ranker(socket).say(ABOUT_A_ROOM).outcome == "answered"
         assert PRICE in forced(socket, QUERY)
+
+
+def test_the_state_is_the_first_implants_whichever_is_selected():
+    with Socket("tutorial", "shipping", live={0: "121.0.0.0"}, microcode=True) as socket:
+        forced(socket, 'select "shipping"\n')
+        turn = with_a_ranker(socket).say("Where should I go next?")
+    assert values(turn) == ["⟦next: Morph Ball Room; gain: Morph Ball⟧"]
 
 
 def test_a_live_state_is_read_and_built_on():
@@ -157,7 +165,7 @@ def test_hiding_leaves_clean_prose(start, implants, ascii):
             chat = start(socket)
             streamed = prose(chat.stream(message), socket)
             assert streamed == prose(chat.last_turn.spans, socket)
-            assert not re.search(r"⟦|\[\[|→|->|shipping:|  ", streamed)
+            assert not re.search(r"⟦|\[\[|→|->|shipping;|  ", streamed)
             assert all(line and line == line.strip() for line in streamed.split("\n"))
 
 
@@ -181,8 +189,8 @@ def test_a_models_wording_is_verified(socket, words, is_kept):
     [
         (f"Well. {QUERY} It is 5.", "Well."),
         ("⟧country: BR⟧ -> ⟧price: 5⟧", ""),
-        ("shipping: [[country: BR]] -> 5", ""),
-        ("See\nshipping: <0.0.0.1> ->", "See"),
+        ("[[shipping; country: BR]] -> 5", ""),
+        ("See\n<0.0.0.1> ->", "See"),
     ],
 )
 def test_a_reply_that_is_no_lookup_ends_where_the_model_starts_a_query(socket, attempt, shown):

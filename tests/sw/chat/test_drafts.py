@@ -15,6 +15,7 @@ from tests.support.questions import (
     BY_OUTCOME,
     EXPLAINED,
     EXPRESS_PRICE,
+    NAMED_QUERY,
     PRICE,
     QUERY,
     SENTENCE,
@@ -91,6 +92,14 @@ def test_the_user_settles_a_disagreement():
 
 def test_a_draft_goes_to_the_implant_that_the_message_is_about():
     with Socket("tutorial", "shipping") as socket:
-        turn = Chat(socket, ScriptedModel(QUERY), trust="evidence").say(ANSWERED)
-        assert turn.spans[:2] == (Span("shipping: ", source="host"), Span(QUERY))
+        for draft, source in (NAMED_QUERY, "model"), (QUERY, "host"):
+            turn = Chat(socket, ScriptedModel(draft), trust="evidence").say(ANSWERED)
+            assert turn.spans[0] == Span(NAMED_QUERY, source=source)
         assert "Pit Room" in forced(socket, "⟦room: Climb⟧ →")
+
+
+def test_a_draft_may_use_an_alias(say):
+    query = QUERY.replace("standard", "priority")
+    turn = say(ANSWERED.replace("standard", "express"), query, ".")
+    assert (turn.outcome, turn.spans[0]) == ("answered", Span(query))
+    assert say(ANSWERED, query, ".").asked == ("service",)

@@ -7,7 +7,7 @@ from olddog.demos import shipping
 from olddog.runtime.spans import Span
 from olddog.terminal.chat import show_spans
 from tests.support.models.scripted_ranker import ScriptedRanker
-from tests.support.questions import ANSWERED, BY_OUTCOME, EXPLAINED, PRICE, QUERY
+from tests.support.questions import ANSWERED, BY_OUTCOME, EXPLAINED, NAMED_QUERY, PRICE
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def olddog(monkeypatch, capsys):
 def test_the_sentence_comes_before_its_lookup(olddog):
     (sentence, lookup, _), _ = olddog("chat", "-i", "tutorial", "-i", "shipping", ANSWERED)
     assert sentence.startswith("► ") and sentence.endswith(EXPLAINED)
-    assert lookup == f"  shipping: {QUERY} ►⟦price: {PRICE}⟧◄"
+    assert lookup == f"  {NAMED_QUERY} ►⟦price: {PRICE}⟧◄"
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 import olddog
 from olddog.evidence import wording
 from olddog.evidence.interpreter import Context, Interpreter, Understanding
-from olddog.evidence.opinion import NOT_GIVEN
+from olddog_implants.schema.terms import NOT_GIVEN
 
 TODAY = datetime.date(2027, 3, 10)
 PORTS = ["Aldwick", "Brill", "Corsey"]

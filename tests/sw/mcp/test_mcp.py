@@ -14,6 +14,7 @@ from olddog import Socket
 from olddog.mcp.server import make_server
 from olddog_implants.schema.fields import Field
 from tests.support.sockets import echo, odd, tutorial
+from tests.support.wide_implants import BIG, ledger, routes
 
 ODD = {"place": "東京", "mark_s": ["x, y"], "price": 9.9, "day": "2024-02-29", "n": 3.0}
 
@@ -117,3 +118,23 @@ def test_a_tool_takes_aliases_and_leaves_out_defaults():
     assert schema["required"] == ["items"]
     assert schema["properties"]["room"]["description"].endswith("If left out: Flyway")
     assert result.structured_content == {"next": "Bomb Torizo", "gain": ["Bombs"]}
+
+
+def test_a_long_number_loses_no_digit_in_either_direction():
+    with Socket(ledger(), routes()) as socket:
+        tools, (text, exact, address, ran, *rounded) = session(
+            make_server(socket),
+            ("ledger", {"serial": str(BIG), "balance": f"-{BIG // 1000}.01"}),
+            ("ledger", {"serial": 2**60 + 1, "balance": 1.5}),
+            ("routes", {"address": "2001:db8::12:30"}),
+            ("run_microcode", {"program": "load MAR MDR\nget MDR"}),
+            ("ledger", {"serial": float(BIG), "balance": 0}),
+            ("ledger", {"serial": 1152921504606847000, "balance": 0}),  # JavaScript's 2^60 + 1
+            ("ledger", {"serial": 0, "balance": 123456789012345.67}),
+        )
+    assert text.structured_content == {"serial": str(BIG), "balance": f"-{BIG // 1000}.01"}
+    assert exact.structured_content == {"serial": str(2**60 + 1), "balance": "1.50"}
+    assert address.structured_content == {"action": "log"}
+    assert all(each.is_error and "as a string" in each.content[0].text for each in rounded)
+    assert ran.is_error and "!width" in ran.structured_content["faults"][0]
+    assert "ledger is wider than 32 bits" in tools["run_microcode"].description

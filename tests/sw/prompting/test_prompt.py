@@ -15,11 +15,12 @@ from olddog.llm.local.token_masks import TokenMask, Vocabulary
 from olddog.llm.remote.gbnf import to_gbnf
 from olddog.prompting.grammar import reply_grammar
 from olddog.prompting.prompt import Prompt
-from olddog.prompting.styles import open_style
+from olddog.prompting.styles import NamedArrow, open_style
 from olddog.runtime.spans import without_socket_text
 from olddog_implants.schema.terms import parse_terms
 from tests.support.models.scripted_model import ScriptedModel
 from tests.support.models.tiny_llama import CONFIG, write_checkpoint
+from tests.support.wide_implants import BIG, firewall, ledger, routes
 
 TABLES = {
     "countries": "country,capital\nFinland,Helsinki\nAustralia,Canberra\nNigeria,Abuja\n"
@@ -51,9 +52,12 @@ def allows(tmp_path_factory):
     tokenizer = Tokenizer(Checkpoint("tiny", folder), CONFIG["vocab_size"])
     vocabulary = Vocabulary(tokenizer)
 
-    def check(implant, text, said="", state=False, style="named", ascii=False, gbnf=False):
+    def check(
+        implant, text, said="", state=False, style="named", ascii=False, gbnf=False, beside=()
+    ):
         form = open_style(style, implant, ascii=ascii)
-        grammar = reply_grammar(form, Table(implant), said, state=state)
+        others = {Table(each): NamedArrow(each, says_implant=True) for each in beside}
+        grammar = reply_grammar(form, Table(implant), said, state=state, others=others)
         mask = TokenMask(vocabulary, gbnf_to_lark(to_gbnf(grammar)) if gbnf else grammar)
         for token in [*tokenizer.encode_bytes(text.encode()), tokenizer.stops[0]]:
             if not mask.allowed()[token]:
@@ -169,7 +173,7 @@ def test_of_several_implants_the_first_is_taught(implants):
     with Socket(implants["countries"], implants["tutorial"]) as socket:
         Chat(socket, model).say("finlnd?")
     system, *_, question = model.calls[0][0]
-    assert "⟦country: name⟧" in system.content
+    assert "⟦countries; country: name⟧" in system.content
     assert question.content.endswith("finlnd?\n(Mentioned country: Finland)")
 
 
@@ -211,6 +215,26 @@ def test_an_open_end_and_a_number_that_nobody_gave_are_shown(implants):
     model = ScriptedModel("⟦zone: europe; weight: 900; day: 2025-02-03⟧ →")
     with Socket(implants["parcels"]) as socket:
         (answer,) = Chat(socket, model).say("1.5 kg to Europe on 2025-02-03").answers
-    assert re.fullmatch(r"zone: Europe; weight: >= [0-9.]+; day: 2025-02-03", answer.query)
+    assert re.fullmatch(r"zone: Europe; weight: >=[0-9.]+; day: 2025-02-03", answer.query)
     assert answer.text == "⟦price: 9.50⟧"
     assert answer.notes == ("nobody mentioned '900'",)
+
+
+@pytest.mark.parametrize("gbnf", [False, True])
+def test_the_grammar_takes_what_the_language_has(implants, allows, gbnf):
+    for text in f"⟦address: {BIG:,}; port: ?⟧ →", "⟦address: ::ffff:10.0.0.1; port: 1⟧ →":
+        assert allows(routes(), text, gbnf=gbnf)
+    bound = "⟦zone: Asia; weight: >=7.1; day: 2025-02-03⟧ →"
+    assert allows(implants["parcels"], bound, state=True, gbnf=gbnf)
+    for name, is_allowed in ("routes", True), ("ledger", False):
+        text = f"⟦{name}; address: fe80::1; port: 1⟧ →"
+        assert allows(firewall(), text, beside=[ledger(), routes()], gbnf=gbnf) == is_allowed
+
+
+@pytest.mark.parametrize("make", [firewall, routes, ledger])
+def test_the_examples_of_a_wide_implant_are_true(make):
+    prompt = Prompt.teaching(NamedArrow(make(), says_implant=True))
+    lookups = re.findall("(⟦.*?⟧ →)( ⟦.*?⟧)", " ".join(each.content for each in prompt.examples))
+    with Socket("tutorial", make()) as socket:
+        answers = [socket.feed(query.encode()).forced.decode() for query, _ in lookups]
+    assert len(lookups) > 2 and answers == [answer for _, answer in lookups]

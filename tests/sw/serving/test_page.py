@@ -14,6 +14,7 @@ from tests.support.models.scripted_ranker import ScriptedRanker
 from tests.support.questions import BY_OUTCOME, PRICE, SENTENCE
 from tests.support.serving import Parrot, serving
 from tests.support.sockets import echo, odd, tutorial
+from tests.support.wide_implants import BIG, ledger, routes
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -157,3 +158,17 @@ def test_the_page_asks_for_the_key(visit):
         page.keyboard.press("Enter")
         expect(page.locator(shown)).to_be_visible()
     expect(page.locator("#unlock")).to_be_hidden()
+
+
+def test_a_wide_implant_keeps_its_digits(visit):
+    page = visit(routes(), ledger(), model=ScriptedRanker())
+    expect(page.locator("#status")).to_contain_text(f"{routes().facts:,} facts")
+    expect(page.get_by_role("button", name="Microcode")).to_be_disabled()
+    page.get_by_label("Implant").select_option(index=1)
+    page.get_by_label("serial").fill(str(BIG))
+    page.get_by_label("balance").fill("0")
+    page.keyboard.press("Enter")
+    expect(page.locator("#result mark")).to_have_text(f"⟦serial: {BIG}; balance: 0.00⟧")
+    expect(page.locator("#result")).to_contain_text(f"address {BIG << 120 | 10**30}")
+    say(page, "What is the action for 2001:db8::12:30?").get_by_text("show the path").click()
+    expect(page.locator(".path .end")).to_have_text("action: log")

@@ -96,7 +96,7 @@ def test_the_clients_messages_reach_the_model_and_never_the_socket(site):
 
 def test_a_conversation_reads_to_the_model_as_it_does_in_chat(site):
     texts, messages, parrot = [f"Landng Site? {ASK}", "And with Bombs?", "Thanks"], [], Parrot()
-    with Socket(tutorial()) as socket:
+    with Socket(tutorial(), pairs()) as socket:
         chat = olddog.Chat(socket, parrot)
         for text in texts:
             chat.say(text)

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from olddog.runtime.socket import Socket
+from olddog.runtime.state import check_state, parse_state
 from olddog_implants.errors import OlddogError
-from olddog_implants.schema.terms import parse_terms
 
 from .config import AgentFile, within
 
@@ -46,8 +46,9 @@ def open_socket(agent: AgentFile, device: str) -> Socket:
         for address, word in agent.live.items():
             with within(f"{agent.path}: capabilities.live.{address}"):
                 if isinstance(word, str) and ":" in word and sources:
-                    word = parse_terms(socket.implants[0].schema.inputs, word)
+                    word = parse_state(socket.implants[0], word)
                 socket.write_live(address, word)
+                check_state(socket)
     except BaseException:
         socket.close()
         raise

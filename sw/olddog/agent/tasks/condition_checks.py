@@ -7,8 +7,8 @@ from olddog.prompting.styles import NamedArrow
 from olddog.runtime.explainer import Explainer
 from olddog.runtime.socket import Socket
 from olddog_implants.errors import Fault, OlddogError, QueryError
-from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, escape
-from olddog_implants.schema.terms import parse_terms, spell_terms
+from olddog_implants.schema.notation import WORD_BITS, WORD_MAX
+from olddog_implants.schema.terms import parse_terms, spell_state
 from olddog_sim.reference.trigger import Kind, fault_in, without_mark
 
 from .conditions import Clause, Condition
@@ -47,17 +47,17 @@ def _word(clause: Clause, live: int | None, device: Socket) -> int | None:
     if live is None or implant is None:
         return live
     inputs = implant.schema.inputs
-    terms = spell_terms(inputs, live)
+    terms = spell_state(inputs, live)
     with suppress(QueryError):
         # A code with no name is spelled as a number, which could be another code's name.
         if parse_terms(inputs, terms) == live % (1 << implant.schema.input_bits):
-            explainer, style = Explainer(device), NamedArrow(implant, ascii=device.ascii)
+            explainer = Explainer(device)
+            style = NamedArrow(implant, ascii=device.ascii, says_implant=True)
             # In a comment, no name can pass for microcode.
-            for text in (f'select "{escape(implant.name)}" ', f"; {style.names(terms)} →"):
-                explainer.follow(text)
-                trigger = explainer.explain(device.feed(text.encode()).forced.decode())
-                if trigger.kind == Kind.UNEXPLAINED or trigger.fault not in (None, Fault.UNKNOWN):
-                    raise OlddogError(f"the device answered {trigger.forced.strip() or 'nothing'}")
+            explainer.follow(text := f"; {style.query(terms)} →")
+            trigger = explainer.explain(device.feed(text.encode()).forced.decode())
+            if trigger.kind == Kind.UNEXPLAINED or trigger.fault not in (None, Fault.UNKNOWN):
+                raise OlddogError(f"the device answered {trigger.forced.strip() or 'nothing'}")
             device.end_reply()
             return trigger.outputs
     return None

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from olddog.runtime.state import require_words
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import WORD_BITS, WORD_MAX, name_key, parse_word
+from olddog_implants.schema.scale import AT_LEAST, AT_MOST
 from olddog_implants.schema.terms import parse_value
 
 MAX_CLAUSES = 16
@@ -36,7 +38,7 @@ class Clause:
 
 # Alternatives, each of which holds if all its clauses do.
 Condition = list[list[Clause]]
-_Subject = tuple[Field, Implant | None]
+_Subject = tuple[Field, Implant, bool]  # and whether it is an output
 
 
 def parse_condition(text: str, implants: Sequence[Implant]) -> Condition:
@@ -57,7 +59,11 @@ def parse_condition(text: str, implants: Sequence[Implant]) -> Condition:
         rest = rest[found.end() :]
         # `and` joins two clauses only before a field, since a name may hold that word.
         joint = re.search(rf" (and|or) (?={head})", rest, re.IGNORECASE | re.ASCII)
-        field, answerer = by_key[name_key(found[1])] if found[1] else (_WHOLE_WORD, None)
+        field, answerer = _WHOLE_WORD, None
+        if found[1]:
+            field, implant, is_output = by_key[name_key(found[1])]
+            require_words(implant, f"a condition on {field.name}")
+            answerer = implant if is_output else None
         value = rest[: joint.start() if joint else None].strip()
         clause = Clause(parse_word(found[2] or "0"), answerer, 0, 0, 0, value)
         condition[-1].append(_bounded(clause, field, found[3].strip().lower()))
@@ -73,18 +79,20 @@ def _subjects(implants: Sequence[Implant]) -> Iterator[tuple[str, _Subject]]:
     for implant in reversed(implants):
         for prefix in (f"{implant.name}.", *([""] if implant is implants[0] else [])):
             for field in implant.schema.outputs:
-                yield f"{prefix}answer.{field.name}", (field, implant)
-                yield prefix + field.name, (field, implant)
+                yield f"{prefix}answer.{field.name}", (field, implant, True)
+                yield prefix + field.name, (field, implant, True)
             for field in implant.schema.inputs:
-                yield prefix + field.name, (field, None)
+                yield prefix + field.name, (field, implant, False)
 
 
 def _bounded(clause: Clause, field: Field, operator: str) -> Clause:
     operator, mask = _SYNONYMS.get(operator, operator), field.top
     if not clause.value:
         raise OlddogError(f"a value must follow `{field.name} {operator}`")
+    # The state spells an open end as a bound, so `is >=51.1` is that one code.
+    is_bound = operator in ("is", "is not") and clause.value.startswith((AT_LEAST, AT_MOST))
     try:
-        code = _code(field, clause.value)
+        code = parse_value(field, clause.value) if is_bound else _code(field, clause.value)
     except QueryError as error:
         raise OlddogError(error.cause) from None
     if operator in ("has", "lacks"):
@@ -95,7 +103,7 @@ def _bounded(clause: Clause, field: Field, operator: str) -> Clause:
     elif field.vocabulary and operator not in ("is", "is not"):
         raise OlddogError(f"{field.name} is not a number, so it has no `{operator}`")
     else:
-        low, high = _range(field, operator, code, clause.value)
+        low, high = (code, code) if is_bound else _range(field, operator, code, clause.value)
     if low > high:
         mask, low, high = 0, 1, 1  # never
     low, span = low << field.shift, (high - low) << field.shift

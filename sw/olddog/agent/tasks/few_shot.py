@@ -9,7 +9,7 @@ from olddog.prompting.few_shot import values_in
 from olddog.prompting.prompt import Prompt
 from olddog.prompting.styles import Query, Style
 from olddog_implants.schema.fields import Field
-from olddog_implants.schema.terms import spell_value
+from olddog_implants.schema.terms import spell_input, spell_value
 
 from .scheduler import reminder
 
@@ -92,5 +92,5 @@ def _clauses(field: Field, words: Sequence[int]) -> list[str]:
     if field.is_flags:
         codes = [code & -code for code in codes if code] or [0]
     verb = "has" if field.is_flags and any(codes) else "is"
-    values = (spell_value(field, code).replace("]", "\\]") for code in dict.fromkeys(codes))
+    values = (spell_input(field, code).replace("]", "\\]") for code in dict.fromkeys(codes))
     return [f"{field.name} {verb} {value}" for value in islice(cycle(values), 3)]

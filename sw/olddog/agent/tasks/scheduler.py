@@ -11,6 +11,7 @@ from typing import Literal, Self
 
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span
+from olddog.runtime.state import require_words
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import WORD_MAX
 
@@ -63,6 +64,7 @@ class BackBurner:
         *,
         clock: Callable[[], float] = time.time,
     ) -> None:
+        check_for_tasks(socket)
         self.socket, self.store, self._conversation = socket, store, conversation
         self.history = History(store, conversation)
         self._clock = clock
@@ -241,6 +243,12 @@ class BackBurner:
             all(field.is_flags or field.extract(given) for field in implant.schema.inputs)
             for implant in self.socket.implants[:1]
         )
+
+
+def check_for_tasks(socket: Socket) -> None:
+    """Their conditions are about live words, which hold the first implant's inputs."""
+    for implant in socket.implants[:1]:
+        require_words(implant, "deferred tasks")
 
 
 def reminder(task: str, condition: str) -> str:

@@ -5,17 +5,17 @@ from contextlib import closing
 
 from olddog_implants.errors import Fault
 from olddog_implants.schema.notation import name_key, unescape
-from olddog_implants.schema.terms import written_values
+from olddog_implants.schema.terms import NOT_GIVEN
 from olddog_sim.reference.trigger import Kind
 
 from ...evidence.decision import Query
-from ...evidence.opinion import NOT_GIVEN
 from ...evidence.reading.splitting import MOST_QUESTIONS
 from ...evidence.slots import Slot, Table
 from ...evidence.values import written
 from ...runtime.driver import Driver
 from ...runtime.spans import Span
 from ..reply import Reply
+from ..written import table_of, values_in
 from .lookups import Lookup
 
 _SURE = 0.97
@@ -24,7 +24,8 @@ _SURE = 0.97
 class Draft:
     """It is also the opinion of a model that cannot rank: what the model wrote, it believes."""
 
-    def __init__(self, reply: Reply, driver: Driver) -> None:
+    def __init__(self, reply: Reply, driver: Driver, tables: Sequence[Table]) -> None:
+        self._tables = tables
         self.prose: list[Span] = []
         self.lookups: list[Lookup] = []
         prose, passed = self.prose, 0
@@ -73,7 +74,9 @@ class Draft:
         texts = [
             text
             for each in self.queries
-            for _, text in written_values([slot.field], each.trigger.written or "")
+            if table_of(self._tables, each.trigger) is table
+            for own, text in values_in(table, each.trigger)
+            if own is slot
         ]
         chosen = [any(_is_same(slot, option, text) for text in texts) for option in options]
         stands_in = any(

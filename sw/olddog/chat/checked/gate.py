@@ -15,11 +15,14 @@ def gated(understood: Understanding, draft: Draft) -> Understanding:
     decisions = list(understood.decisions)
     if not decisions:
         return understood
-    table = decisions[0].request.table
-    triggers = [each.trigger for each in draft.queries if each.trigger.inputs is not None]
-    queries = [query_of(table, each) for each in triggers if each.implant is table.implant]
-    own = [at for at, each in enumerate(decisions) if each.request.table is table]
-    for query in queries:
+    queries = [
+        (table, query_of(table, each.trigger))
+        for each in draft.queries
+        for table in dict.fromkeys(decision.request.table for decision in decisions)
+        if each.trigger.implant is table.implant and each.trigger.inputs is not None
+    ]
+    for table, query in queries:
+        own = [at for at, each in enumerate(decisions) if each.request.table is table]
         differences = {at: _differences(decisions[at], query) for at in own}
         at = min(own, key=lambda at: len(differences[at]))
         decision = decisions[at]

@@ -1,7 +1,6 @@
-"""Puts a query to the socket, with the right implant selected."""
+"""Puts a query to the socket."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from olddog_sim.reference.trigger import Trigger
@@ -31,31 +30,25 @@ def look_up(
     `write` is given what these lookups have added to the reply so far, and the text to add next.
     """
     socket, explainer, lookups, written = reply.socket, reply.explainer, [], ""
-    with selected(reply, table):
-        explainer.start_reply()
-        try:
-            for text in _texts(table, query, ascii=socket.ascii):
-                span = write(written, text)
-                forced = socket.feed(text.encode(errors="replace")).forced.decode(errors="replace")
-                explainer.follow(text)
-                lookups.append(Lookup(span, trigger := explainer.explain(forced), socket.clocks))
-                written += text + forced
-                if trigger.fault:
-                    break
-        finally:
-            socket.end_reply()
+    style = NamedArrow(table.implant, ascii=socket.ascii, says_implant=len(socket.implants) > 1)
+    explainer.start_reply()
+    try:
+        for text in _texts(table, query, style):
+            span = write(written, text)
+            forced = socket.feed(text.encode(errors="replace")).forced.decode(errors="replace")
+            explainer.follow(text)
+            lookups.append(Lookup(span, trigger := explainer.explain(forced), socket.clocks))
+            written += text + forced
+            if trigger.fault:
+                break
+    finally:
+        socket.end_reply()
     return lookups
 
 
-def selected(reply: Reply, table: Table) -> AbstractContextManager[None]:
-    """Yield no span within this, or a stream that is left open would keep the selection."""
-    return reply.explainer.selecting(table.implant) if reply.socket.implants[1:] else nullcontext()
-
-
-def _texts(table: Table, query: Query | None, *, ascii: bool) -> list[str]:
-    style = NamedArrow(table.implant, ascii=ascii)
+def _texts(table: Table, query: Query | None, style: NamedArrow) -> list[str]:
     arrow = style.spelled(" →")
     if query is None:
         return [style.spelled("⟦state⟧") + arrow, arrow]
     terms = (field_label(slot.field) + query[slot].text for slot in table.slots if slot in query)
-    return [style.names("; ".join(terms)) + arrow]
+    return [style.query("; ".join(terms)) + arrow]

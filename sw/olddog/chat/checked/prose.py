@@ -1,7 +1,6 @@
 """A model's own words, up to the point where it starts a query."""
 
 import re
-from collections.abc import Sequence
 from contextlib import closing
 
 from ...runtime.driver import Driver, Limit
@@ -13,14 +12,14 @@ _MAY_BECOME_NOTATION = re.compile(r"\s*(\[|<[0-9.]*)?\Z")
 
 
 class Prose:
-    """Iterate over it for the spans. The implants' `names` are those that may lead a query.
+    """Iterate over it for the spans.
 
     A grammar would not do: denied its bracket, a model takes another and makes the answer up.
     """
 
-    def __init__(self, driver: Driver, names: Sequence[str]) -> None:
+    def __init__(self, driver: Driver) -> None:
         self.tried_a_query = False
-        self._driver, self._leads = driver, [f"{name}:" for name in names]
+        self._driver = driver
 
     @property
     def cut_short(self) -> Limit | None:
@@ -33,7 +32,7 @@ class Prose:
                 text += "" if span.forced else span.text
                 notation = _NOTATION.search(text, shown)
                 self.tried_a_query = span.forced or notation is not None
-                settled = self._settled(text[: notation.start()] if notation else text)
+                settled = _settled(text[: notation.start()] if notation else text)
                 if settled > shown:
                     yield Span(text[shown:settled])
                     shown = settled
@@ -42,9 +41,7 @@ class Prose:
         if rest := text[shown:].rstrip():
             yield Span(rest)
 
-    def _settled(self, text: str) -> int:
-        """How much of the text cannot be the start of a query."""
-        text = _MAY_BECOME_NOTATION.sub("", text)
-        earlier, _, line = text.rpartition("\n")
-        is_lead = any(lead.startswith(line.strip()) for lead in self._leads)
-        return len(earlier.rstrip() if is_lead else text)
+
+def _settled(text: str) -> int:
+    """How much of the text cannot be the start of a query."""
+    return len(_MAY_BECOME_NOTATION.sub("", text).rstrip())

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...evidence.opinion import NOT_GIVEN
+from olddog_implants.schema.terms import NOT_GIVEN
+
 from ...evidence.slots import Kind, Slot, Table
 from ...llm.interface import Message, Model
 from ...prompting.prompt import RankingPrompt
@@ -41,10 +42,8 @@ class Ranking:
 
     def _odds(self, table: Table, conversation: Sequence[Message]) -> float:
         prompt = self._prompt
-        openings = [
-            prompt.opening(each) or prompt.styles[each].spelled("⟦") for each in prompt.group(table)
-        ]
-        share = sum(self._model.rank(prompt.messages(table, conversation), b"", openings))
+        opening = prompt.styles[table].spelled("⟦")
+        (share,) = self._model.rank(prompt.messages(table, conversation), b"", [opening])
         return max(share, 1e-6) / max(1 - share, 1e-6)
 
     def rank(
@@ -54,8 +53,8 @@ class Ranking:
         terms = "".join(
             f"{field_label(s.field)}{others.get(s, NOT_GIVEN)}; " for s in table.slots[:at]
         )
-        start = style.escaped(terms + field_label(slot.field).rstrip())
-        written = self._prompt.opening(table) + style.spelled("⟦") + start
+        start = style.escaped(style.lead + terms + field_label(slot.field).rstrip())
+        written = style.spelled("⟦") + start
         end = ";" if slot is not table.slots[-1] else style.spelled("⟧")
         messages = self._prompt.messages(table, self._conversation)
         return self._shares(messages, written, list(map(style.escaped, options)), end)

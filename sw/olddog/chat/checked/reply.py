@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
-from olddog_implants.errors import Fault
 from olddog_sim.reference.trigger import Trigger
 
 from ...evidence import wording
@@ -18,11 +17,10 @@ from ...runtime.spans import Span
 from ..reply import Reply, Spans
 from ..retelling import query_of, retell
 from ..setup import ChatOptions
+from ..turn import REFUSALS
 from .draft import Draft
 from .lookups import Lookup, look_up
 from .prose import Prose
-
-_REFUSALS = (Fault.NAME, Fault.RANGE, Fault.UNKNOWN)
 
 _Steps = Generator[Span, None, Outcome]
 
@@ -35,7 +33,7 @@ class CheckedReply:
     """A `model` that ranked the candidates writes each query, under a grammar that allows no other.
 
     Of a `draft`, only the queries that passed are shown. The host writes those that no model did.
-    Every lookup starts a line, after its implant's name if there are several.
+    Every lookup starts a line.
     """
 
     def __init__(
@@ -103,7 +101,7 @@ class CheckedReply:
         yield from reply.say(wording.list_opening(decision))
         for query, case in zip(decision.queries, decision.cases, strict=True):
             (lookup,) = look_up(reply, table, query, _by_host)
-            yield from self._show(table, [lookup])
+            yield from self._show([lookup])
             word = lookup.trigger.outputs
             if word is None or lookup.trigger.fault:
                 yield from reply.say(_why_no_value(lookup.trigger))
@@ -115,15 +113,22 @@ class CheckedReply:
         """The socket's answer is shown only if it is a refusal too."""
         table = decision.request.table
         lookups = [each for query in decision.queries for each in self._look_up(table, query)]
-        refused = [each for each in lookups if each.trigger.fault in _REFUSALS]
-        yield from self._show(table, refused)
+        refused = [each for each in lookups if each.trigger.fault in REFUSALS]
+        yield from self._show(refused)
         yield from self._reply.say(wording.refusal(decision), new_line=not refused)
         return "declined"
 
     def _answer(self, decision: Decision, of_state: bool) -> _Steps:
         reply, table, (query,) = self._reply, decision.request.table, decision.queries
         lookups = self._look_up(table, None if of_state else query)
-        yield from self._show(table, lookups)
+        if (
+            of_state
+            and self._socket.implants[1:]
+            and lookups[-1].trigger.implant is not table.implant
+        ):
+            # The state is spelled for the selected implant, and the caller has selected another.
+            of_state, lookups = False, self._look_up(table, query)
+        yield from self._show(lookups)
         trigger = lookups[-1].trigger
         if trigger.outputs is None or trigger.fault:
             yield from reply.say(_why_no_value(trigger))
@@ -145,7 +150,7 @@ class CheckedReply:
             return look_up(self._reply, table, query, _by_host)
 
         def by_model(added: str, text: str) -> Span:
-            written = (self._reply.text + self._lead(table) + added).encode(errors="replace")
+            written = (self._reply.text + self._lead + added).encode(errors="replace")
             tokens = b"".join(model.write(self._messages(table), written, only(text)))
             if model.tokens > self._options.max_tokens:
                 raise _OutOfTokens
@@ -153,13 +158,13 @@ class CheckedReply:
 
         return look_up(self._reply, table, query, by_model)
 
-    def _lead(self, table: Table) -> str:
-        name = f"{table.implant.name}: " if self._socket.implants[1:] else ""
-        return f"\n{name}" if self._reply.spans else name
+    @property
+    def _lead(self) -> str:
+        return "\n" if self._reply.spans else ""
 
-    def _show(self, table: Table, lookups: Sequence[Lookup]) -> Spans:
-        if lookups and (lead := self._lead(table)):
-            yield from self._reply.show([Span(lead, source="host")])
+    def _show(self, lookups: Sequence[Lookup]) -> Spans:
+        if lookups:
+            yield from self._reply.show([Span(self._lead, source="host")])
         for lookup in lookups:
             yield from self._reply.show([lookup.query])
             yield from self._reply.show_answer(lookup.trigger, lookup.clocks)
@@ -184,7 +189,7 @@ class CheckedReply:
             max_tokens=self._options.max_tokens - model.tokens,
             prefill=self._reply.text,
         )
-        return Prose(driver, [implant.name for implant in self._socket.implants])
+        return Prose(driver)
 
 
 def _by_host(added: str, text: str) -> Span:

@@ -64,11 +64,12 @@ def _with_tasks(
     options: argparse.Namespace, socket: Socket, stack: ExitStack
 ) -> Callable[[str], None]:
     from olddog.agent.store import Store
-    from olddog.agent.tasks.scheduler import BackBurner
+    from olddog.agent.tasks.scheduler import BackBurner, check_for_tasks
     from olddog.agent.tasks.task_chat import COMMANDS, TaskChat, check_trust
     from olddog.terminal.tasks import TaskView
 
     check_trust(options.trust)
+    check_for_tasks(socket)
     store, llm = stack.enter_context(Store(options.tasks)), open_llm(options)
     burner = stack.enter_context(BackBurner(socket, store))
     chat = TaskChat(burner, llm, **vars(chat_options(options)))

@@ -6,9 +6,9 @@ from pathlib import Path
 from olddog.agent.tasks.task_chat import check_trust
 from olddog.chat.setup import DEFAULT_MAX_TOKENS
 from olddog.demos import dog, game, playthrough, shipping
+from olddog.runtime.state import parse_state
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.schema.terms import parse_terms
 
 from ..options.model import add_model_options, chat_options, open_llm, positive
 
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     if options.name == "dog":
         return dog.run(open_llm(options), options.device, chat_options(options))
     implant = Implant.load("tutorial" if options.name == "tutorial" else "zebes")
-    state = parse_terms(implant.schema.inputs, options.state or game.START)
+    state = parse_state(implant, options.state or game.START)
     if options.name == "playthrough":
         start = state if options.state else None
         return playthrough.run(

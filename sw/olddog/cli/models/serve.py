@@ -55,7 +55,9 @@ def run(options: argparse.Namespace) -> int:
         raise OlddogError("--tasks needs a model: leave out --no-llm")
     require("olddog serve", "serve", ("openai", "pydantic", "rapidfuzz", "starlette", "uvicorn"))
     from olddog.agent.store import Store
+    from olddog.agent.tasks.scheduler import check_for_tasks
     from olddog.agent.tasks.task_chat import check_trust
+    from olddog.chat.setup import check_socket
     from olddog.serving.app import make_app
     from olddog.serving.guard import KEY_VARIABLE
     from olddog.serving.listening import http_server, listen, url_of
@@ -72,7 +74,10 @@ def run(options: argparse.Namespace) -> int:
     ):
         chat, hide = chat_options(options), options.hide_socket
         service: Service
+        if not options.no_llm:
+            check_socket(socket, options.style)  # before a model is downloaded
         if options.tasks:
+            check_for_tasks(socket)
             store = stack.enter_context(Store(options.tasks))
             service = TaskService(socket, open_llm(options), chat, store, hide_socket=hide)
             stack.enter_context(service.running())

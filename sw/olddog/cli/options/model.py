@@ -3,7 +3,7 @@
 import argparse
 
 from olddog.chat.chat import Chat
-from olddog.chat.setup import DEFAULT_MAX_TOKENS, TRUSTS, WORDINGS, ChatOptions
+from olddog.chat.setup import DEFAULT_MAX_TOKENS, TRUSTS, WORDINGS, ChatOptions, check_socket
 from olddog.llm import DEFAULT_MODEL, DEFAULT_TIMEOUT, RESUME_CHOICES, open_model
 from olddog.llm.interface import Model
 from olddog.prompting.styles import STYLES
@@ -88,6 +88,7 @@ def chat_options(options: argparse.Namespace) -> ChatOptions:
 
 
 def open_chat(options: argparse.Namespace, socket: Socket) -> Chat:
+    check_socket(socket, options.style)  # before a model is downloaded
     return Chat(socket, open_llm(options), **vars(chat_options(options)))
 
 

@@ -29,7 +29,8 @@ def whole_table(implant: Implant) -> list[str] | None:
         for name, mask in field.vocabulary.codes.items()
     ]
     codes = [f.vocabulary.codes.values() if f.vocabulary else range(f.top + 1) for f in plain]
-    if math.prod(map(len, codes)) << len(flags) > _MOST_QUERIES:
+    counts = (len(f.vocabulary.codes) if f.vocabulary else f.top + 1 for f in plain)
+    if math.prod(counts) << len(flags) > _MOST_QUERIES:
         return None
     rows = []
     for choice in product(*codes):

@@ -13,7 +13,7 @@ from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant, covered_word
 from olddog_implants.schema.fields import Vocabulary
 from olddog_implants.schema.notation import name_key
-from olddog_implants.schema.terms import parse_terms
+from olddog_implants.schema.terms import parse_terms, split_implant
 from olddog_implants.support.encodings import read_text
 
 from ...evidence.wording import listed
@@ -36,10 +36,17 @@ class Question:
     kind: str
 
 
+def address_of(implant: Implant, query: str) -> int:
+    """As a socket with this one implant reads the query."""
+    name, terms = split_implant(query)
+    is_named = name is not None and name_key(name) == name_key(implant.name)
+    return parse_terms(implant.schema.inputs, terms if is_named else query, implant.declarations)
+
+
 def answer_to(implant: Implant, query: str) -> int | None:
     """The word that answers a query, or None if the implant does not know."""
     try:
-        return covered_word(implant, parse_terms(implant.schema.inputs, query))
+        return covered_word(implant, address_of(implant, query))
     except QueryError as error:
         if error.fault in (Fault.NAME, Fault.UNKNOWN, Fault.RANGE):
             return None

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from olddog_implants.diagram.words import to_octets
 from olddog_implants.implant import Implant
 
 from ...llm.interface import ContextFull, LanguageModel, Message
@@ -93,7 +94,7 @@ def digest(implant: Implant) -> str:
     names = [vocabulary.codes for vocabulary in schema.vocabularies]
     hashed = hashlib.sha256(ascii((schema, names, diagram.root, diagram.root_toggle)).encode())
     for column in (diagram.bit, diagram.low, diagram.high, diagram.toggle):
-        hashed.update(column.astype("<u8").tobytes())
+        hashed.update(to_octets(column, max(8, diagram.word_bits // 8 + 1)).tobytes())
     return hashed.hexdigest()[:12]
 
 

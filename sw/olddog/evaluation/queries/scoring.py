@@ -5,11 +5,11 @@ from contextlib import suppress
 from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import escape, name_key, unescape
-from olddog_implants.schema.terms import parse_terms, parse_value, written_values
+from olddog_implants.schema.terms import parse_value, written_values
 
 from ..methods.answering import Attempt
 from ..prose import ValueReader, refuses
-from .questions import Question, answer_to
+from .questions import Question, address_of, answer_to
 
 
 class Judge:
@@ -49,13 +49,12 @@ class Judge:
         """It must spell the same address, or where there is none, hold the unlisted value."""
         if query is None:
             return False
-        fields = self._implant.schema.inputs
         try:
-            address = parse_terms(fields, question.query)
+            address = address_of(self._implant, question.query)
         except QueryError:
             return bool(self._unlisted(question.query) & self._unlisted(query))
         with suppress(QueryError):
-            return parse_terms(fields, query) == address
+            return address_of(self._implant, query) == address
         return False
 
     def _right(self, question: Question) -> int | None:
@@ -73,7 +72,7 @@ class Judge:
         values = set()
         for field, value in written_values(self._implant.schema.inputs, query):
             try:
-                parse_value(field, escape(value, flag=field.is_flags))
+                parse_value(field, escape(value, flag=field.is_flags), self._implant.declarations)
             except QueryError:
                 values.add(name_key(value).removeprefix("the"))
         return values

@@ -10,8 +10,8 @@ from itertools import cycle
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.partial_queries import needed
-from olddog_implants.schema.terms import spell_value
 
+from ...evidence.recognisers.quantities.numbers import EXACT
 from ...evidence.slots import Kind, Slot, Table
 from ...evidence.values import plain
 from ...evidence.wording import listed, output_label
@@ -97,7 +97,7 @@ class _Maker:
         if not slot.unit or slot.unit.symbol not in phrasings.OTHER_UNITS:
             return None
         factor, unit = phrasings.OTHER_UNITS[slot.unit.symbol]
-        amount = plain(Decimal(str(query[slot.name])) * Decimal(factor))
+        amount = plain(EXACT.multiply(Decimal(str(query[slot.name])), Decimal(factor)))
         text = self._asking(query, {slot: self._term(slot, f"{amount} {unit}")})
         return self._answerable("units", [text], query)
 
@@ -147,7 +147,7 @@ class _Maker:
     def _unlisted(self, query: Terms, slot: Slot) -> SetQuestion | None:
         strange = self._phrase(phrasings.STRANGE_NAMES)
         if slot.kind == Kind.NUMBER:
-            strange = plain(abs(slot.bounds[1]) // 1 + self._rng.randint(1, 500))
+            strange = str(abs(int(slot.bounds[1])) + self._rng.randint(1, 500))
         elif slot.kind not in (Kind.NAME, Kind.FLAGS):
             return None
         query = {**query, slot.name: [strange] if slot.kind == Kind.FLAGS else strange}
@@ -167,12 +167,8 @@ class _Maker:
     def _query(self) -> Terms:
         address, query = self._rng.choice(self._addresses), dict[str, str | list[str]]()
         for field in self._implant.schema.inputs:
-            if field.vocabulary:
-                names = values_in(field, address)
-                query[field.name] = names if field.is_flags else names[0]
-            else:
-                value = spell_value(field, field.extract(address))
-                query[field.name] = plain(Decimal(value)) if "." in value else value
+            names = values_in(field, address)
+            query[field.name] = names if field.is_flags else names[0]
         return query
 
     def _answer(self, query: Terms) -> int | None:

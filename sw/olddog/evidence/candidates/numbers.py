@@ -16,6 +16,7 @@ from ..cues.counting import (
 from ..cues.roles import is_labelled
 from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import Amount, in_unit
+from ..recognisers.quantities.numbers import EXACT
 from ..recognisers.quantities.unit_names import Unit
 from ..recognisers.quantities.units import holds_money, measures
 from ..recognisers.words import stems
@@ -23,7 +24,7 @@ from ..slots import Kind, Slot, Table
 from ..values import of_name, of_number
 from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 
-_DOTTED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}")
+_LEAST_ADDRESS = 1 << 16  # a smaller number is sooner a port
 _RAISED = re.compile(
     r"\b(?:go|went|get|bring|bump|rais|increas|mov|tak|push)\w*(?: \w+){0,2} up to$"
 )
@@ -53,14 +54,12 @@ def number_candidates(
             continue
         weight = _weight(utterance, place, amount, numbers, slot, table, names)
         if utterance.key(place.start - 1) == "-" and slot.bounds[0] < 0 < min(numbers):
-            numbers = (*numbers, *(-number for number in numbers))  # a dash, or a sign
+            numbers = (*numbers, *(number.copy_negate() for number in numbers))  # a dash, or a sign
         if at and (count := _multiplier(utterance, amounts[at - 1], amount, table)):
-            numbers = (*numbers, *(count * number for number in numbers))
+            numbers = (*numbers, *(EXACT.multiply(count, number) for number in numbers))
         values = tuple(dict.fromkeys(v for n in numbers for v in of_number(slot.field, n)))
-        if _DOTTED.fullmatch(said := utterance.quote(place)) and not slot.field.scale:
-            values = (of_name(slot.field, said),)  # people do not know an address by its number
         if sign := change_sign(utterance, place):
-            change = sign * numbers[0] if len(numbers) == 1 else None
+            change = EXACT.multiply(sign, numbers[0]) if len(numbers) == 1 else None
             yield Candidate(
                 slot, place, (), weight + 3 * amount.is_word, Grade.UNCLEAR, change=change
             )
@@ -112,6 +111,8 @@ def _weight(
 ) -> float:
     is_age, holds_ages = is_an_age(utterance, place, amount), "age" in slot.header
     if amount.is_label or is_beside_the_point(utterance, place, amount):
+        return UNLIKELY
+    if slot.holds_addresses and max(numbers) < _LEAST_ADDRESS:
         return UNLIKELY
     if is_age and (holds_ages or not amount.has_unit):
         return SURE if holds_ages else -1.0

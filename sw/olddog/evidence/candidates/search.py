@@ -2,12 +2,13 @@
 
 import datetime
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from ..cues.answers import leads_on
 from ..cues.counting import is_a_state, is_scaled
+from ..cues.endpoints import end_heading
 from ..cues.occasions import is_a_namesake, is_another_occasion, is_calendar_word
 from ..cues.roles import (
     describes_something_else,
@@ -21,8 +22,10 @@ from ..cues.roles import (
 from ..cues.stance import is_a_fallback, is_denied
 from ..cues.utterance import Utterance
 from ..headers import Direction
+from ..recognisers.addresses import find_addresses
 from ..recognisers.quantities.amounts import find_amounts
 from ..slots import Kind, Slot, Table
+from .addresses import address_candidates
 from .candidate import BARE, LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
 from .dates import date_candidates, outside_dates, part_candidates, year_candidates
@@ -46,8 +49,11 @@ def find_candidates(
     known: Collection[str] = (),
 ) -> list[Candidate]:
     """In the text's order. The user was `asked` for some inputs, and gave the `known` before."""
-    found = _outermost(_recognised(utterance, table, today))
-    taken = {index for each in found if each.is_firm for index in each.place}
+    addresses = find_addresses(utterance.text, expected=any(s.holds_addresses for s in table.slots))
+    hosts = [utterance.place(each.start, each.end) for each in addresses]
+    found = [e for e in _recognised(utterance, table, today) if not _cuts_into(e, hosts)]
+    found = _outermost([*found, *address_candidates(utterance, addresses, table)])
+    taken = {index for each in found if each.is_firm for index in each.place}.union(*hosts)
     starts = {s: {e.place.start for e in found if e.slot is s and e.is_firm} for s in table.slots}
     weighed = []
     for each in found:
@@ -56,6 +62,8 @@ def find_candidates(
         if is_longer and each.is_loose:
             continue  # the whole phrase is left over
         way = heading(utterance, place, starts[slot]) or each.heading
+        if slot.is_at_an_end:
+            way = end_heading(utterance, place, hosts)
         weight = each.weight
         # A word as common as "any" stands near everything.
         if weight > UNLIKELY or is_named(utterance, place, slot):
@@ -66,6 +74,8 @@ def find_candidates(
         elif slot.name in known and not asked and slot.unit and each.weight == POSSIBLE:
             weight += 2  # a bare number is in the unit of the one that it replaces
         is_doubtful = is_longer or (not known and is_a_fallback(utterance, place))
+        if slot.is_at_an_end and way and (way > 0) != (slot.direction == Direction.TO):
+            continue  # it is at the other end
         if not (is_the_reply or is_labelled(utterance, place, slot)):
             is_asked = slot.name in asked
             is_doubtful |= _may_be_of_something_else(utterance, each, table, taken, is_asked)
@@ -76,6 +86,18 @@ def find_candidates(
         grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
+
+
+def _cuts_into(each: Candidate, hosts: Sequence[range]) -> bool:
+    """A listed name may hold a whole address, but nothing else may touch one."""
+    own = each.place
+    is_exact = bool(each.slot.names) and not each.is_loose
+    return any(
+        own.start < host.stop
+        and host.start < own.stop
+        and not (is_exact and own.start <= host.start and host.stop <= own.stop)
+        for host in hosts
+    )
 
 
 def _is_the_reply(utterance: Utterance, each: Candidate, table: Table) -> bool:

@@ -49,6 +49,8 @@ def naming(utterance: Utterance, place: range, slot: Slot, taken: Collection[int
     if noun and noun not in slot.own_words:
         # "4 adults and 2 dogs": only a label right before it outweighs what a number counts.
         before, after = before[-1:], after[:2]
+    if slot.is_at_an_end:
+        after = after[:0]  # in "source A destination B", each word is for what follows it
     for side in (reversed(before), after):
         distance = 0
         for index in side:

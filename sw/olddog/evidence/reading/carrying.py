@@ -10,6 +10,7 @@ from decimal import Decimal, InvalidOperation
 from ..cues.answers import answer_at
 from ..cues.utterance import Utterance
 from ..headers import Direction
+from ..recognisers.quantities.numbers import EXACT
 from ..request import Evidence, Fill, Request
 from ..slots import Kind, Slot, Table
 from ..values import of_days, of_number, written
@@ -40,6 +41,8 @@ def carried(utterance: Utterance, earlier: Request) -> dict[Slot, Fill]:
             kept[slot] = replace(fill, is_new=False)
     if _REVERSED.search(utterance.joined(range(len(utterance.keys)))):
         kept |= _reversed(earlier.table, kept)
+        # The other way round, a connection may keep its ports or swap them. So the user is asked.
+        kept |= {slot: Fill(Evidence.UNCLEAR) for slot in kept if slot.is_at_an_end}
     elif onward := _ONWARD.search(utterance.joined(range(len(utterance.keys)))):
         for end, fill in _reversed(earlier.table, kept).items():
             if end.direction == Direction.FROM and end.is_a_place:
@@ -81,12 +84,11 @@ def changed(slot: Slot, change: Decimal, earlier: Fill, said: str) -> Fill | Non
     if not earlier.is_given or len(values) != 1:
         return None
     if slot.kind != Kind.DATE:
-        with suppress(InvalidOperation):  # a dotted word
-            return Fill(
-                Evidence.QUOTED, of_number(slot.field, Decimal(values[0].text) + change), said
-            )
+        with suppress(InvalidOperation):  # an address, or a bound
+            number = EXACT.add(Decimal(values[0].text), change)
+            return Fill(Evidence.QUOTED, of_number(slot.field, number), said)
     elif change == int(change):
-        with suppress(OverflowError):
+        with suppress(OverflowError, ValueError):  # a bound is no one day
             day = datetime.date.fromisoformat(values[0].text) + datetime.timedelta(int(change))
             return Fill(Evidence.QUOTED, (of_days(slot.field, day, day),), said)
     return None

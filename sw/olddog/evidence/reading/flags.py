@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from olddog_implants.schema.terms import NOT_GIVEN
+
 from ..candidates.candidate import Candidate, Grade
 from ..cues.stance import is_ruled_out, is_someone_elses, is_supposed, is_unreal, preference
 from ..cues.utterance import Utterance
-from ..opinion import NOT_GIVEN, Opinion
+from ..opinion import Opinion
 from ..request import Evidence, Fill
 from ..slots import Slot, Table
 from ..values import of_code

@@ -7,12 +7,14 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 
+from olddog_implants.schema.terms import NOT_GIVEN
+
 from ..candidates.candidate import Candidate
 from ..cues.roles import BESIDE, LABELLED, heading, naming
 from ..cues.stance import is_denied
 from ..cues.utterance import Utterance
 from ..headers import Direction
-from ..opinion import NOT_GIVEN, Opinion
+from ..opinion import Opinion
 from ..recognisers.words import is_english, is_everyday
 from ..request import Evidence, Fill
 from ..slots import Kind, Slot, Table

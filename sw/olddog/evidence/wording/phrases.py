@@ -68,7 +68,7 @@ def span(slot: Slot, codes: range) -> str:
     if has_no_end:
         return f"from {shown_value(slot, first)}"
     return (
-        shown_value(slot, last) if len(codes) == 1 else f"{first.text} to {shown_value(slot, last)}"
+        shown_value(slot, last) if first == last else f"{first.text} to {shown_value(slot, last)}"
     )
 
 

@@ -28,6 +28,8 @@ _FAULTS = {
     Fault.NAME: "The query holds a name that is not in the table",
     Fault.RANGE: "The query holds a number or a date that the table cannot take",
     Fault.UNKNOWN: "No rule of the table covers the query",
+    Fault.MISSING: "The query lacks a value, so please give it",
+    Fault.WIDTH: "The table answers named queries only, so nothing was looked up",
     Fault.ADDRESS: "Nothing is mounted or set at the address that was read",
     Fault.LABEL: "The program jumps to a label that is missing or defined twice",
     Fault.LIMIT: "The program ran past its limit of instructions",

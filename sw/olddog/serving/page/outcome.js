@@ -42,7 +42,7 @@ function lookups({ spans, answers }) {
     const lookup = line.slice(0, line.findLastIndex(({ forced }) => forced) + 1).filter(({ text }) => text);
     if (!lookup.length) return [];
     answered += lookup.filter(({ forced }) => forced).length;
-    const link = pathLink(answers[answered - 1].query, lookup.map(({ text }) => text).join(""));
+    const link = pathLink(answers[answered - 1].query);
     return [element("p.remark.lookup", ...lookup.flatMap(spanNodes), ...link)];
   });
 }
@@ -55,9 +55,9 @@ function account({ text, query, notes, clocks, is_fault }) {
   return [element("p.remark", ...parts, ...pathLink(query)), ...doubts];
 }
 
-function pathLink(query, line) {
-  if (!query || query === "state" || /[<>]= /.test(query)) return [];
+function pathLink(query) {
+  if (!query || query === "state") return [];
   const button = element("button.link", "show the path");
-  button.addEventListener("click", () => trace(query, line));
+  button.addEventListener("click", () => trace(query));
   return [" · ", button];
 }

@@ -3,15 +3,15 @@ import { byId, call, count, element } from "./dom.js";
 import { showTasks } from "./tasks.js";
 import { showWorkbench } from "./workbench.js";
 
-function showStatus({ model, device, implants, live }) {
+function showStatus({ model, device, implants, live, state }) {
   const entries = [
     ["model", model?.split("/").pop() ?? "none"],
     ["device", device],
-    ...implants.map(({ name, facts, nodes }) => [
+    ...implants.map(({ name, facts_text, nodes }) => [
       name,
-      `${count(facts)} facts in ${count(nodes)} nodes`,
+      `${count(BigInt(facts_text))} facts in ${count(nodes)} nodes`,
     ]),
-    ...("0.0.0.0" in live ? [["state", live["0.0.0.0"]]] : []),
+    ...("0.0.0.0" in live ? [["state", `${live["0.0.0.0"]}${state ? ` (${state})` : ""}`]] : []),
   ];
   byId("status").replaceChildren(
     ...entries.map(([name, value]) => element("div", element("dt", name), element("dd", value))),

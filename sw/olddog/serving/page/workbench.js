@@ -10,7 +10,8 @@ const chosen = () => implants[byId("implant").selectedIndex];
 const escaped = (name) => name.replace(/[\\";,:⟦⟧⟨⟩[\]]/g, (mark) => `\\${mark}`);
 // Only a field's name needs its colon escaped, and only a flag's its comma.
 const escapedValue = (name) => name.replace(/[\\";⟦⟧⟨⟩[\]]/g, (mark) => `\\${mark}`);
-const selection = (implant = chosen()) => (implant === implants[0] ? "" : `select "${escapedValue(implant.name)}"\n`);
+const selection = () => (chosen() === implants[0] ? "" : `select "${escapedValue(chosen().name)}"\n`);
+const lead = () => (implants.length > 1 ? `${escaped(chosen().name)}; ` : "");
 
 export function showWorkbench(status) {
   if (JSON.stringify(status.implants) === JSON.stringify(implants)) return;
@@ -20,30 +21,36 @@ export function showWorkbench(status) {
   showImplant();
 }
 
-/** Runs a query that the chat understood, on the implant whose name leads its `line`, or else the first. */
-export function trace(query, line = "") {
-  const implant = implants.find(({ name }) => line.startsWith(`${name}: ⟦`) || line.startsWith(`${name}: [[`));
-  run(`${selection(implant ?? implants[0])}⟦${query}⟧ →`);
+/** Runs a query that the chat understood. */
+export function trace(query) {
+  run(`⟦${query}⟧ →`);
 }
 
 function showImplant() {
-  const { description, inputs, outputs, base } = chosen();
+  const { description, inputs, wide } = chosen();
   const controls = inputs.map((field, index) => (field.kind === "flags" ? flags : oneValue)(field, index));
   byId("description").textContent = description;
   byId("fields").replaceChildren(...controls.flatMap(({ nodes }) => nodes));
   readers = controls.map(({ read }, index) => () => `${escaped(inputs[index].name)}: ${read()}`);
   const isUntouched = byId("code").value === example;
-  example = [
+  example = wide ? "" : exampleProgram(chosen());
+  if (isUntouched) byId("code").value = example;
+  byId("show-program").disabled = wide;
+  byId("show-program").title = wide ? "This implant is wider than 32 bits, so it answers named queries only" : "";
+  if (wide) byId("show-query").click();
+}
+
+function exampleProgram({ inputs, outputs, base }) {
+  return [
     `${selection()}set #${base ?? "0.0.0.0"} MAR`,
     `insert ${inputs[0].example} #${inputs[0].mask} MAR ; ${inputs[0].name}`,
     "load MAR MDR",
     `extract MDR #${outputs[0].mask} r0 ; ${outputs[0].name}`,
     "get_decimal r0",
   ].join("\n");
-  if (isUntouched) byId("code").value = example;
 }
 
-function oneValue({ name, kind, names, range }, index) {
+function oneValue({ name, kind, names, range, addresses }, index) {
   const input = element("input");
   const label = element("label", name);
   const choices = element("datalist", ...(names ?? []).map((each) => new Option("", each)));
@@ -52,7 +59,7 @@ function oneValue({ name, kind, names, range }, index) {
   input.setAttribute("list", choices.id);
   input.required = true;
   input.autocomplete = "off";
-  input.placeholder = kind === "name" ? `such as ${names[0]}` : `${range[0]} to ${range[1]}`;
+  input.placeholder = kind === "name" ? `such as ${names[0]}` : addresses ? "an IP address" : `${range[0]} to ${range[1]}`;
   return { nodes: [label, input, choices], read: () => escapedValue(input.value.trim()) };
 }
 
@@ -99,7 +106,7 @@ async function run(text) {
 }
 
 const TEXTS = {
-  query: () => `${selection()}⟦${readers.map((read) => read()).join("; ")}⟧ →`,
+  query: () => `⟦${lead()}${readers.map((read) => read()).join("; ")}⟧ →`,
   program: () => byId("code").value,
 };
 for (const [form, text] of Object.entries(TEXTS)) {

@@ -16,6 +16,7 @@ from olddog_implants.schema.fields import Field, Schema
 from olddog_sim.onnx_core.builder import open_session
 from tests import support
 from tests.support.sockets import Cubes
+from tests.support.wide_implants import telling_addresses, wide_cubes
 
 LINEAR = {"Add", "Sub", "Mul", "MatMul", "ReduceSum"}
 WIRING = {"Gather", "Concat", "Transpose", "Squeeze", "Unsqueeze", "Identity"}
@@ -26,12 +27,13 @@ def anywhere_in_their_orthants(addresses, bits):
     shape = len(addresses), bits
     above = random.choice([1e-45, 0.3, 1, 7e37, np.inf], shape)
     others = random.choice([0, -0.0, -1e-45, -1, -np.inf], shape)
-    return np.where(np.array(addresses)[:, None] >> np.arange(bits) & 1, above, others).astype("f4")
+    is_set = [[int(address) >> bit & 1 for bit in range(bits)] for address in addresses]
+    return np.where(is_set, above, others).astype("f4")
 
 
 def words(y):
     assert y.dtype == np.float32 and set(np.unique(y)) <= {0, 1}
-    return (y.astype(np.int64) @ (1 << np.arange(y.shape[1]))).tolist()
+    return [sum(1 << int(bit) for bit in np.flatnonzero(row)) for row in y]
 
 
 @pytest.mark.parametrize("convert", [implant_to_network, implant_to_walk])
@@ -51,6 +53,18 @@ def test_random_tables(convert, seed, inputs, outputs):
     assert y.shape == (len(addresses), outputs)
     assert words(y) == [table.word(address) or 0 for address in addresses]
     assert words(covered) == [table.word(address) is not None for address in addresses]
+
+
+@pytest.mark.parametrize("convert", [implant_to_network, implant_to_walk])
+@pytest.mark.parametrize(("inputs", "outputs"), [(256, 256), (70, 5), (9, 33), (9, 63), (9, 64)])
+def test_wide_tables(convert, inputs, outputs):
+    table = wide_cubes(inputs, outputs)
+    addresses = telling_addresses(table)
+    session = open_session(convert(olddog.compile(table), covered=True))
+    y, covered = session.run(None, {"x": anywhere_in_their_orthants(addresses, inputs)})
+    assert words(y) == [table.word(address) or 0 for address in addresses]
+    assert words(covered) == [table.word(address) is not None for address in addresses]
+    assert set(words(covered)) == {0, 1}
 
 
 @pytest.mark.parametrize("form", ["network", "table"])

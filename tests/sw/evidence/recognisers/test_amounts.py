@@ -25,7 +25,7 @@ five foot eleven|in|71; 12 pounds 50|GBP|12.5; 12 pounds 50|kg|; 7 pounds 4 ounc
 1 ton|kg|907.18474 1000 1016.0469088; 60 miles an hour|km/h|96.56064; 50 m2|m²|50
 5 kg|km|; 5 kg||; $5|EUR|; $5||5; $5|CAD|5; $5 CAD|USD|; 5 Canadian dollars|dollars|; 500 yen|EUR|
 4 in Germany||4; 4 in wide|cm|10.16; 2 t-shirts||2; try 5|EUR|5; "5"||5
-41 y/o|years|41; a 7-year-old|years|7; 10.0.0.1||167772161; 3rd||3; fourteenth||14; 3rd|kg|
+41 y/o|years|41; a 7-year-old|years|7; 1.000.000.000||1000000000; 3rd||3; fourteenth||14; 3rd|kg|
 fİve||5; 800 grms|kg|0.8; weight (lbs): 16|oz|256; $2 and 50 cents|USD|2.5; 5 mW|W|0.005
 about 5||5; to order 5000||5000; order 5 kg|kg|5; japan -> 5 kg|kg|5; spread over 3 years|years|3
 """

@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from ipaddress import AddressValueError, IPv4Address
 
+from ..addresses import find_addresses
 from .conversions import IRREGULAR, convert, convert_rate
 from .measures import MILLIONS, Reading, measure_at
+from .numbers import EXACT
 from .unit_names import CENTS, Unit, units_named
 from .units import unit_of
 
 # A pattern that ignores case takes these for ASCII letters, but `str.lower` does not.
 _PLAIN = str.maketrans("İıſ\u212a\t", "IisK ")
+_HIDDEN = "\0"  # no pattern reads it, and none reaches across it
 _START = re.compile(r"(?<![^\W_])[^\W_]|(?<=[xX])\d|[$€£¥₹₩₪₫₱₽₺+(−–-]|(?<![\w.])\.(?=\d)")
-_ADDRESS = re.compile(r"(\d{1,3}(?:\.\d{1,3}){3})(?!\w|\.\d)(/\d\d?\b)?")
-_HEXADECIMAL = re.compile(r"(?:0x|U\+(?=[0-9a-f]{4}))([0-9a-f]{1,16})\b", re.I)
+_HEXADECIMAL = re.compile(r"(?:0x|U\+(?=[0-9a-f]{4}))([0-9a-f]{1,32})\b", re.I)
 _NOT_A_QUANTITY = re.compile(
     r"""\d\d?(?:[:.]\d\d){0,2}\ ?(?:[ap]m\b|[ap]\.m\.|o['’]?clock) | \d\d?(?::\d\d){1,2}(?!\d)
     | (?:\+\d{1,3}\ ?(?:\(\d{1,4}\))?|\(\d{3,5}\)|0\d{1,4})(?:[ -]?\d){7,12}(?![\d/])
@@ -115,6 +116,8 @@ def find_amounts(text: str, locale: str | None = None) -> list[Amount]:
 def _amounts_in(text: str, locale: str | None) -> list[Amount]:
     amounts: list[Amount] = []
     is_shouted = text.isupper()
+    for start, end, _, _ in find_addresses(text):
+        text = text[:start] + _HIDDEN * (end - start) + text[end:]
     position = 0
     while match := _START.search(text, position):
         previous = amounts[-1] if amounts else None
@@ -151,7 +154,7 @@ def _in_unit(reading: Reading, unit: Unit | None) -> list[Fraction]:
 
 
 def _decimal(value: Fraction) -> Decimal:
-    return Decimal(value.numerator) / value.denominator
+    return EXACT.divide(value.numerator, value.denominator)
 
 
 def _amount(start: int, end: int, readings: tuple[Reading, ...]) -> Amount:
@@ -166,8 +169,6 @@ def _before(text: str, start: int, previous: Amount | None = None) -> str:
 def _amount_at(
     text: str, start: int, previous: Amount | None, locale: str | None, is_shouted: bool
 ) -> Amount | None:
-    if address := _address_at(text, start):
-        return address
     if match := _HEXADECIMAL.match(text, start):
         return _amount(start, match.end(), (Reading(Fraction(int(match[1], 16)), None),))
     if match := _NOT_A_QUANTITY.match(text, start):
@@ -196,16 +197,6 @@ def _amount_at(
         is_ordinal=measure.number.is_ordinal,
         ends_in_k=not amount.has_unit and written[-1] in "kK",
     )
-
-
-def _address_at(text: str, start: int) -> Amount | None:
-    if not (match := _ADDRESS.match(text, start)):
-        return None
-    try:
-        reading = Reading(Fraction(int(IPv4Address(match[1]))), None)
-    except AddressValueError:
-        return None
-    return replace(_amount(start, match.end(), (reading,)), is_bound=bool(match[2]))
 
 
 def _is_bounded(text: str, amount: Amount, before: str, previous: Amount | None) -> bool:

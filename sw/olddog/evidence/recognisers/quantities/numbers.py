@@ -2,11 +2,15 @@
 
 import re
 import unicodedata
+from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..words import FUNCTION_WORDS
+
+# Decimals are rounded to 28 digits by default, and a number of 128 bits has 39.
+EXACT = Context(prec=100)
 
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
@@ -38,8 +42,8 @@ _IDIOM = re.compile(r"(?:a )?(couple|pair)\b(?: of\b)?|(once|twice)(?= (?:an?|pe
 _VAGUE = re.compile(r"(?:a few|few|several|many)\b|(?=(?:dozen|hundred|thousand|million)s)", re.I)
 _ARTICLE = re.compile(r"an?(?= )|(?=hundred|thousand|million|dozen)", re.I)
 _NUMERAL = re.compile(
-    r"[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3}(?![\d/])){1,6}(?:[.,]\d{1,9})?"
-    r"|\d{1,24}(?:[.,]\d{1,24}){0,8}|\.\d{1,24}"
+    r"[1-9]\d{0,2}(?:[ \u00a0\u202f\u2009'’]\d{3}(?![\d/])){1,16}(?:[.,]\d{1,9})?"
+    r"|\d{1,60}(?:[.,]\d{1,24}){0,16}|\.\d{1,24}"
 )
 _FRACTION = re.compile(
     r"(?:(\d{1,9})(?:[ -]| and )??)??"
