@@ -89,11 +89,11 @@ def random_rules(random: Random, count: int, wildcards: float = 0) -> Iterator[R
 
     def ports() -> range:
         low, high = sorted(random.choices(ANY_PORT, k=2))
-        return ANY_PORT if random.random() < wildcards else range(low, high + 1)
+        return range(low, high + 1)
 
     for _ in range(count):
         source, destination = network(), network()
-        # A rule that is open on both sides would hide most of those after it.
+        # A rule that is open on both sides would hide many of those after it.
         while source == destination == ANY_HOST:
             source, destination = network(), network()
         protocol = "*" if random.random() < wildcards else random.choice(PROTOCOLS)
@@ -192,7 +192,7 @@ def routing_table(draw: Callable[[Random], Iterator[IPv6Network]], scale: float)
     return Case([["prefix", "answer"], *([route, hop] for route, hop in hops.items())], checks)
 
 
-crossing_rules = partial(random_rules, wildcards=0.1)
+crossing_rules = partial(random_rules, wildcards=0.25)
 
 SHAPES: dict[str, Callable[[float], Case]] = {
     "site": partial(firewall, site_rules),

@@ -9,15 +9,13 @@ from olddog_implants.bdd.space import Function, Space
 from olddog_implants.compiler.source import Source
 from olddog_implants.schema.fields import Field, Schema
 
-from .read.cell_text import ANYTHING
 from .read.prefixes import is_prefix
 from .read.table import Column, Table
+from .rules.orders import suggested_orders
 from .rules.ranges_to_bdd import ranges_to_bdd
 from .rules.rules import Rule, read_rules
 from .rules.rules_to_bdd import FieldBdds, rules_to_bdd
 
-# Past this many rules, trying a second variable order costs more time than it is worth.
-_RULES_WORTH_REBUILDING = 2000
 _DEAD_ROWS_EXPLAINED = 10
 _DEAD_ROWS_LISTED = 50
 _WARNINGS_SHOWN = 20
@@ -56,26 +54,7 @@ class TableSource(Source):
         return function
 
     def orders(self) -> list[tuple[int, ...]]:
-        """Fields stay whole, top bit first. Those that most rows pin down are tested first."""
-        declared = list(self.schema.inputs)
-        looseness = {field.name: self._looseness(index) for index, field in enumerate(declared)}
-        pinned = sorted(declared, key=lambda field: looseness[field.name])
-        candidates = [pinned, declared, pinned[::-1]]
-        if len(self._rules) > _RULES_WORTH_REBUILDING:
-            candidates = [pinned]
-        orders = (
-            tuple(field.shift + bit for field in fields for bit in reversed(range(field.bits)))
-            for fields in candidates
-        )
-        return list(dict.fromkeys(orders))
-
-    def _looseness(self, index: int) -> tuple[int, int]:
-        """How many rows leave the field free, and how many give it more than one value."""
-        free = sum(map(self.inputs[index].cells.count, ANYTHING))
-        if self.schema.inputs[index].is_flags:
-            return free, len(self._rules)
-        firsts = (rule.conditions[index][0] for rule in self._rules)
-        return free, sum(low != high for low, high in firsts)
+        return suggested_orders(self.schema, self.inputs, self._rules)
 
     def explain(self, address: int) -> str | None:
         rule = self._first_match(address)

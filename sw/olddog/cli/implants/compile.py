@@ -3,6 +3,7 @@
 import argparse
 import logging
 import os
+from ipaddress import IPv6Address
 from pathlib import Path
 
 from olddog_implants.compiler.source import Source
@@ -11,7 +12,8 @@ from olddog_implants.file_format import SUFFIX, implant_to_bytes
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, open_source
 from olddog_implants.schema.declaring import declare
-from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import escape
 from olddog_implants.schema.scale import Scale
 from olddog_implants.schema.terms import spell_terms
 from olddog_implants.sources import logic
@@ -63,7 +65,7 @@ def run(options: argparse.Namespace) -> int:
     manifest = _manifest(source, options.write_manifest, inferred=bool(given))
     _check_targets(options, output, source)
     if given:
-        print(*_layout(source.schema), sep="\n", flush=True)
+        print(*_layout(source), sep="\n", flush=True)
     implant = compile(source, node_limit=options.node_limit)
     _report_coverage(implant, source)
     content = implant_to_bytes(implant)
@@ -105,10 +107,19 @@ def _check_targets(options: argparse.Namespace, output: Path, source: Source) ->
         raise OlddogError(f"-o {output} is named like a source; end an implant's name in {SUFFIX}")
 
 
-def _layout(schema: Schema) -> list[str]:
+def _ipv6_inputs(source: Source) -> list[Field]:
+    columns = source.inputs if isinstance(source, TableSource) else ()
+    pairs = zip(source.schema.inputs, columns, strict=False)
+    return [field for field, column in pairs if not field.vocabulary and column.holds_ipv6]
+
+
+def _layout(source: Source) -> list[str]:
+    schema, ipv6 = source.schema, _ipv6_inputs(source)
     width = max(len(field.name) for field in schema.inputs + schema.outputs)
+    digits = max(2, *(len(str(field.bits)) for field in schema.inputs + schema.outputs))
     return [
-        f"{side:<6}  {field.name:<{width}}  {field.bits:>2}-bit  {_values(field)}"
+        f"{side:<6}  {field.name:<{width}}  {field.bits:>{digits}}-bit  "
+        + ("IPv6 addresses" if field in ipv6 else _values(field))
         for side, fields in (("input", schema.inputs), ("output", schema.outputs))
         for field in fields
     ]
@@ -144,4 +155,11 @@ def _report_coverage(implant: Implant, source: Source) -> None:
     if isinstance(source, TableSource) and source.gap is None:
         _log.info("no named query reaches them: they hold codes that have no name")
     elif isinstance(source, TableSource) and source.gap is not None:
-        _log.info("no row covers, for one, %s", spell_terms(implant.schema.inputs, source.gap))
+        ipv6 = _ipv6_inputs(source)
+        terms = (
+            f"{escape(field.name)}: {IPv6Address(field.extract(source.gap))}"
+            if field in ipv6
+            else spell_terms([field], source.gap)
+            for field in source.schema.inputs
+        )
+        _log.info("no row covers, for one, %s", "; ".join(terms))
