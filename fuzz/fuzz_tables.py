@@ -9,6 +9,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import atheris
@@ -28,6 +29,8 @@ TABLES = [
     b"ip;day;out\n10.0.0.0/8;<31/01/2024;1,5\n;;\n",
     b"start\tend\tnotes\tout\n1\t0x10\t\t7\n20\t\tx\t8\n",
     b'k,n,out\n"a, -b",1..2,a\nb,"1,234.5",\nnone,2024-01-02,1\n',
+    b"ip,n,out\n2001:db8::/32,<-9000000000.5,::1\n::1-::ffff:1.2.3.4|>fe80::,1e+20,2\n",
+    b"start,end,out\n::,ffff::,18446744073709551616\n",
 ]
 MANIFEST = b"""table = "t.csv"
 [inputs]
@@ -43,8 +46,13 @@ x = 1
 """
 DECLARED_TABLE = b'k,n,out\n"a, -b"|none,<2.5,x\n*,-1-3|>=7,2\n'
 SHEET = "xl/worksheets/sheet1.xml"
-SPACES = {bits: Space(range(bits)[::-1], 1 << 18) for bits in range(1, 33)}
+SCRAMBLED = int("9E3779B9" * 8, 16)
 TUTORIAL = load("tutorial")
+
+
+@lru_cache(32)
+def space_of(bits: int) -> Space:
+    return Space(range(bits)[::-1], 1 << 18)
 
 
 def workbook_parts() -> dict[str, bytes]:
@@ -68,9 +76,9 @@ def opened(reader: Callable[..., Source], path: Path, **options: object) -> Sour
         assert "\n" not in str(error) and str(error).startswith(str(path.parent)), error
         return None
     bits = source.schema.input_bits
-    covered = source.build(SPACES[bits]).covered
+    covered = source.build(space_of(bits)).covered
     source.warnings()
-    for address in 0, 0x9E3779B9 >> 32 - bits, (1 << bits) - 1:
+    for address in 0, SCRAMBLED % (1 << bits), (1 << bits) - 1:
         values = [(bit, bool(address >> bit & 1)) for bit in range(bits)]
         assert covered.eval(values) == (source.explain(address) is not None)
     return source
@@ -81,7 +89,7 @@ def check_bare(path: Path, data: bytes) -> None:
     if source := opened(open_table, path, outputs="out", longest_prefix=len(data) % 4 == 0):
         manifest = path.with_suffix(".toml")
         manifest.write_text(manifest_text(source, manifest), encoding="utf-8")
-        declared, space = open_manifest(manifest), SPACES[source.schema.input_bits]
+        declared, space = open_manifest(manifest), space_of(source.schema.input_bits)
         assert (declared.schema, declared.build(space)) == (source.schema, source.build(space))
 
 

@@ -15,6 +15,9 @@ from olddog_implants.schema.terms import spell_terms
 
 from .expressions import Name, Number, as_condition, as_name, as_number
 
+# A number beside one of this many times its width more likely picks a case than joins a sum.
+_MUCH_WIDER = 4
+
 
 class _Output(NamedTuple):
     bits: list[Bdd]
@@ -51,9 +54,16 @@ class Formula(Source):
 
     def orders(self) -> list[tuple[int, ...]]:
         """Sums and comparisons want bits of equal weight side by side; cases want whole fields."""
-        fields = [range(field.shift, field.shift + field.bits) for field in self.schema.inputs]
-        by_weight = [bit for bits in zip_longest(*fields) for bit in bits if bit is not None]
-        return list(dict.fromkeys([tuple(reversed(by_weight)), *super().orders()]))
+        fields = self.schema.inputs
+        orders = [_by_weight(fields), *super().orders()]
+        if self.schema.is_wide:
+            # Sifting cannot mend an order that is too large to build, so more are tried.
+            widest = max(field.bits for field in fields)
+            cases = [f for f in fields if f.vocabulary or f.bits * _MUCH_WIDER <= widest]
+            above = tuple(bit for field in cases for bit in _by_weight([field]))
+            below = _by_weight([field for field in fields if field not in cases])
+            orders += [above + below, above + below[::-1]]
+        return list(dict.fromkeys(orders))
 
     def build(self, space: Space) -> Function:
         covered, arguments = space.true, {}
@@ -78,6 +88,12 @@ class Formula(Source):
             address = sum(1 << bit for bit, value in enumerate(cube) if value)
             example = spell_terms(self.schema.inputs, address)
             raise OlddogError(f"{self.name}: {problem}, for example at {example}")
+
+
+def _by_weight(fields: Sequence[Field]) -> tuple[int, ...]:
+    """The fields' bits, the heaviest first."""
+    runs = [range(field.shift, field.shift + field.bits) for field in fields]
+    return tuple(bit for bits in zip_longest(*runs) for bit in bits if bit is not None)[::-1]
 
 
 def _argument(field: Field, space: Space) -> tuple[object, Bdd]:

@@ -148,6 +148,8 @@ def _holds_values(column: Column) -> bool:
             return True
 
     sample = column.texts[:_SAMPLE]
+    if any("|" in text and is_long(text) for text in sample):
+        return False
     return 2 * sum(map(is_value, sample)) >= len(sample)
 
 
