@@ -122,6 +122,7 @@ def firewall(
         edges = [span[0] - 1, span[0], span[-1], span[-1] + 1, random.choice(span)]
         return random.choices(edges, [1, 4, 4, 1, 10])[0] % size
 
+    named = sorted({rule.protocol.replace("*", "other") for rule in rules})
     spans = [[numbers(value) for value in rule[:4]] for rule in rules]
     checks: list[tuple[dict[str, object], str | None]] = []
     for row in random.choices(range(len(rules)), k=3 * CHECKED_ROWS):
@@ -132,7 +133,7 @@ def firewall(
             near(theirs if len(own) == size else own, size)
             for own, theirs, size in zip(spans[row], other, sizes, strict=True)
         ]
-        protocol = rules[row].protocol if rules[row].protocol != "*" else random.choice(PROTOCOLS)
+        protocol = rules[row].protocol if rules[row].protocol != "*" else random.choice(named)
         first = next(
             answer
             for rule, ranges, answer in zip(rules, spans, answers, strict=True)

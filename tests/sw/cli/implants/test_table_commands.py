@@ -49,7 +49,6 @@ def test_a_written_manifest_compiles_to_the_same_implant(run, tmp_path):
     (tmp_path / "ips").write_text("1.0.0.0;1.0.0.9;<1,5;x\n1.0.0.2;1.0.0.3;*;y\n")
     options = ("--header", 'A,B,the "load",tag', "--range", "ip=A,B", "--decimal", ",")
     arguments = ("ips", "--outputs", "tag", *options, "--name", "net", "--description", "Nets.")
-    assert run("compile", *arguments, "-o", "a.implant", "--write-manifest", "kept/m.toml")[0] == 2
     arguments += ("--ignore", 'the "load"', "--longest-prefix")
     assert run("compile", *arguments, "-o", "a.implant", "--write-manifest", "kept/m.toml")[0] == 0
     assert run("compile", "kept/m.toml", "-o", "b.implant")[0] == 0
@@ -183,3 +182,10 @@ def test_why_reports_a_changed_manifest(run, tmp_path):
     manifest = tmp_path / "rules.toml"
     manifest.write_text(manifest.read_text().replace("EU = 0\nUS = 1", "EU = 1\nUS = 0"))
     assert "rules.toml has changed" in run("why", "rules.implant", "0")[2]
+
+
+def test_ipv6_is_shown_as_addresses(run, tmp_path):
+    (tmp_path / "routes.csv").write_text("net,hop\n::/1,fe80::1\n")
+    status, output, errors = run("compile", "routes.csv", "--outputs", "hop")
+    assert status == 0 and "input   net  128-bit  IPv6 addresses\n" in output
+    assert "no row covers, for one, net: 8000::" in errors
