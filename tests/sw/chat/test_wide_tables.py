@@ -46,6 +46,7 @@ def gist(make, turns):
         (f"to {B} port 443 from {A} port 5000 over TCP", WHOLE),
         (f"tcp {A}:5000 -> {B}:443", WHOLE),
         (f"destination {B} source {A} destination port 443 source port 5000, tcp", WHOLE),
+        (f"tcp, 443 as the dst port, {B} is the target, 5000 as my sport, {A} as the src", WHOLE),
         (f"src={A} dst={B} sport=5000 dport=443 proto=tcp", WHOLE),
         (f"tcp from source port 5000 to {B} port 443 >> {A}", WHOLE),
         (f"{FIRST} >> And to port 22?", WHOLE.replace("443", "22")),
@@ -57,6 +58,7 @@ def gist(make, turns):
         (f"{FIRST} >> And from 10.0.0.300 to port 22?", "asked"),
         (f"{FIRST} >> And from 010.0.0.1 to port 22?", "asked"),
         (f"{FIRST} >> And from 2001:db8::1 to port 22?", "declined"),
+        (f"{FIRST} >> And 2001:db8::1?", "asked"),
         (f"tcp {A} {B} 5000 443", "asked"),
         (f"tcp to {B} from {A} on port 443", "asked"),
         (f"tcp from 10.0.0.0/8 to {B} port 443", "asked"),
@@ -119,7 +121,4 @@ def test_a_model_is_taught_wide_tables_and_each_question_finds_its_own():
             f"⟦firewall; src: {A}; dst: {B}; src_port: 5000; dst_port: 443; protocol: tcp⟧ → "
             "⟦action: allow⟧"
         )
-        chat.reset()
-        assert chat.say("What do the routes say of 2001:db8::12:30?").answers[0].text == (
-            "⟦action: log⟧"
-        )
+        assert chat.say("And 2001:db8::12:30?").answers[0].text == "⟦action: log⟧"

@@ -10,7 +10,7 @@ import pytest
 from olddog.cli import main
 from olddog.onnx_export.cell import Cell
 from olddog.onnx_export.graft import check_host, graft
-from olddog.runtime.socket import mounts_of
+from olddog.runtime.socket import Socket, mounts_of
 from olddog_hw.language.settings import Settings
 from olddog_sim.onnx_core.builder import OPSETS, open_session
 from olddog_sim.onnx_core.runtime import onnxruntime
@@ -23,7 +23,8 @@ from tests.support.grafts import (
     write_model,
     write_tokenizer,
 )
-from tests.support.sockets import tutorial
+from tests.support.sockets import forced, tutorial
+from tests.support.wide_implants import BIG, firewall, ledger, routes
 
 QUERY, ANSWER = "⟨121.0.0.0⟩ →", " ⟨127.0.0.1⟩"
 
@@ -61,6 +62,24 @@ def test_idle_logits_are_the_originals_and_forced_ones_certain(options):
     logits = model.run(encode(" →"))["logits"].ravel()
     assert logits[encode(ANSWER)[0]] == 0 and np.isneginf(logits).sum() == len(logits) - 1
     assert Grafted(grafted(**options)).forced(QUERY) == ANSWER
+
+
+def test_a_graft_forces_what_the_model_device_does_for_wide_and_named_implants():
+    implants = routes(), tutorial(), firewall(), ledger()
+    model = bigram_model()
+    graft(model, Cell(mounts_of(implants), Settings(), TOKENS, "the tokenizer"), "toy")
+    session = open_session(model)
+    answers = {
+        "address: 2001:db8::12:30": "action: log",  # the port is a default
+        "address: ?": "!missing",
+        "tutorial; room: Climb": "next: Pit Room; gain: none",
+        "firewall; src: 1; dst: 2; src_port: 3; dst_port: 4; protocol: ping": "action: deny",
+        f"ledger; serial: {BIG}; balance: -1.5": f"serial: {BIG}; balance: -1.50",
+    }
+    with Socket(*implants) as socket:
+        for terms, answer in answers.items():
+            query = f"⟦{terms}⟧ →"
+            assert Grafted(session).forced(query) == forced(socket, query) == f" ⟦{answer}⟧"
 
 
 def test_the_mask_keeps_a_prompt_out_of_the_socket():

@@ -27,7 +27,9 @@ def address_candidates(
         if not slots and address.bits == WORD_BITS:
             yield from _as_a_word(said, place, table)
         for slot in [slot for slot in slots if slot.field.bits == address.bits] or slots:
-            weight = LIKELY if slot in likely and said != "::" else POSSIBLE  # that may be a mark
+            # Another table may take that family, and `::` may be mere punctuation.
+            is_likely = slot in likely and slot.field.bits == address.bits and said != "::"
+            weight = LIKELY if is_likely else POSSIBLE
             if address.value is None or _ends_a_range(utterance, place, places, slot):
                 yield Candidate(slot, place, (), weight, Grade.UNCLEAR)
             elif slot.field.bits > address.bits:
