@@ -111,12 +111,13 @@ def parse_value(field: Field, text: str, declared: Declarations = NO_DECLARATION
     text = text.strip(BLANKS)
     if field.scale:
         return field.scale.code(text, field.bits)
-    number = parse_dotted(text) if "." in text else parse_decimal(text)
-    forms = "a decimal or dotted number"
-    if number is None and field.bits == IPV6_BITS:
-        number, forms = parse_ipv6(text), "a number or an IP address"
+    # An IPv4 address must not pass for the IPv6 address of the same number.
+    parse, form = parse_dotted, "or dotted number"
+    if field.bits == IPV6_BITS:
+        parse, form = parse_ipv6, "number or an IPv6 address"
+    number = parse_decimal(text) if text.isdigit() else parse(text)
     if number is None:
-        raise QueryError(Fault.SYNTAX, f"{text!r} is not {forms}")
+        raise QueryError(Fault.SYNTAX, f"{text!r} is not a decimal {form}")
     if number > field.top:
         raise QueryError(Fault.RANGE, f"{field.name} is at most {field.top}, not {text}")
     return number

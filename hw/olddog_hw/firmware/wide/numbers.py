@@ -74,11 +74,13 @@ def parse_wide_number(field: int, start: int, end: int) -> None:
         _, status = parse_decimal(start, end)
         if status != MALFORMED:
             take_digits(start, end, 0)
+        elif byte[top + CODE_BYTES - 1] > 0x7F:  # it has all 128 bits
+            if not parse_ipv6(start, end):
+                fail(faults.SYNTAX)
         else:
             value, status = parse_dotted(start, end)
             word[NUMBER] = value
-            has_every_bit = byte[top + CODE_BYTES - 1] >> 7
-            if status == MALFORMED and not (has_every_bit and parse_ipv6(start, end)):
+            if status == MALFORMED:
                 fail(faults.SYNTAX)
         if passes(top):
             fail(faults.RANGE)
