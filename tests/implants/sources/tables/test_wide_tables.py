@@ -167,12 +167,9 @@ def test_two_columns_of_ipv6_are_a_range(tmp_path, header, field):
     assert rules.values(field, "2001::ff", "2001::100", "ffff::") == ["1", "!unknown", "2"]
 
 
-@pytest.mark.parametrize(
-    ("cell", "outcome"), [("::/0", "can match it"), ("::ffff:10.0.0.0/104", "does not match it")]
-)
-def test_a_row_that_an_ipv4_query_would_misjudge_is_reported(tmp_path, cell, outcome):
-    assert outcome in table(tmp_path, column("2001:db8::/32", cell)).warnings
-    assert not table(tmp_path, column("2001:db8::/32", "::1/128", "*")).warnings
+def test_an_ipv4_query_matches_no_row_of_ipv6(tmp_path):
+    rules = table(tmp_path, column("::ffff:10.0.0.0/104", "::/0"))
+    assert rules.values("a", "10.0.0.1", "::ffff:10.0.0.1", "::1") == ["!syntax", "1", "2"]
 
 
 @pytest.mark.parametrize(

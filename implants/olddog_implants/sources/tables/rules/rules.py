@@ -10,7 +10,7 @@ from ..read.cell_text import CellError
 from ..read.prefixes import is_prefix
 from ..read.table import Column, Table
 from .cells import CellReader, Condition
-from .wide_cells import check_addresses, check_digits
+from .wide_cells import check_digits
 
 _Reading = TypeVar("_Reading")
 
@@ -41,8 +41,8 @@ def read_rules(
         for field, column in zip(schema.inputs, inputs, strict=True)
     ]
     for field, column in zip(schema.inputs, inputs, strict=True):
-        if not field.vocabulary:
-            check_addresses(column)
+        if not field.vocabulary and column.mixture:
+            raise column.error(*column.mixture)
     words = [0] * len(table.lines)
     for field, column in zip(schema.outputs, outputs, strict=True):
         for row, code in enumerate(_read(column, CellReader(field, column).code)):
