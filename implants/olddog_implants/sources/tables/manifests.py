@@ -18,10 +18,11 @@ from olddog_implants.support.encodings import read_text
 from olddog_implants.support.messages import shown, suggestion
 from olddog_implants.support.toml import Keys, TomlFile
 
+from .formats import read_grid
 from .read.cell_text import CellError, composed
 from .read.numerals import to_steps
 from .read.options import READING_OPTIONS, TableOptions
-from .read.table import Table, find_column, read_grid
+from .read.table import Table, find_column
 from .source import TableSource
 
 _KEYS = ("name", "description", "table", "logic", "inputs", "outputs", "names", "flags", *KEYWORDS)

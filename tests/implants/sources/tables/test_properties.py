@@ -16,8 +16,8 @@ from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
 from olddog_implants.diagram.batches import BatchReader
 from olddog_implants.diagram.diagram import COVERED
 from olddog_implants.sources.tables import open_manifest
+from olddog_implants.sources.tables.formats.csv import read_delimited
 from olddog_implants.sources.tables.manifest_writer import manifest_text
-from olddog_implants.sources.tables.read.csv import read_delimited
 from olddog_implants.sources.tables.read.options import TableOptions
 from tests.support.tables import Compiled, table
 

@@ -11,11 +11,12 @@ from olddog_implants.schema.fields import Field, Schema, check_names
 from olddog_implants.schema.notation import MAX_FIELD_BITS, MAX_SIDE_BITS, WORD_BITS, name_key
 from olddog_implants.support.messages import shown, suggestion
 
+from ..formats import read_grid
 from ..read.cell_text import CellError, composed, loose_key, split_cell
 from ..read.numerals import is_long
 from ..read.options import TableOptions
 from ..read.prefixes import is_prefix
-from ..read.table import Column, read_grid
+from ..read.table import Column
 from ..source import TableSource
 from .column_roles import Roles, assign_roles
 from .names import flags_field, forbids_flags, input_names, output_names

@@ -1,1 +1,1 @@
-"""From a file to a table of text cells."""
+"""From a grid of text to a table of cells, and the values that cells spell."""

@@ -11,8 +11,8 @@ from functools import cache
 
 from olddog_implants.errors import OlddogError
 
-from .grid import Grid, Row, find_header, head_lines
-from .options import TableOptions
+from ..read.grid import Grid, Row, find_header, head_lines
+from ..read.options import TableOptions
 
 _SEPARATORS = (",", ";", "\t")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"? *\n', re.IGNORECASE)

@@ -13,9 +13,9 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 from olddog_implants.support.messages import shown
 
-from .cell_text import Rounded, Unreadable, loose_key
-from .grid import Grid, Row, find_header, head_lines, is_header
-from .options import TableOptions
+from ..read.cell_text import Rounded, Unreadable, loose_key
+from ..read.grid import Grid, Row, find_header, head_lines, is_header
+from ..read.options import TableOptions
 
 MAX_UNPACKED_BYTES = 256 << 20
 _MAX_ROWS = 1 << 20
