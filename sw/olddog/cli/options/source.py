@@ -33,7 +33,41 @@ _TABLE_FLAGS: dict[str, dict[str, Any]] = {
         "metavar": "FIELD=TYPE",
         "action": "append",
         "dest": "types",
-        "help": "name, flags, number or date, in place of the inferred type; repeatable",
+        "help": "name, flags, number, date, time or prefix, in place of the inferred type; "
+        "repeatable",
+    },
+    "--matrix": {
+        "metavar": "ROW,COLUMN,OUTPUT",
+        "help": "a cross table: its first column is input ROW, and its other headers input COLUMN",
+    },
+    "--threshold": {
+        "metavar": "FIELD",
+        "action": "append",
+        "help": "its cells are lower bounds: the largest that is not above the query wins",
+    },
+    "--exclusive-end": {
+        "metavar": "FIELD",
+        "action": "append",
+        "help": "its ranges leave out their end",
+    },
+    "--blank-end": {
+        "metavar": "open|same",
+        "help": "a blank cell in a range's end column is unbounded, or equals the start",
+    },
+    "--lists": {
+        "metavar": "FIELD",
+        "action": "append",
+        "help": "commas, semicolons and line breaks in its cells separate alternatives",
+    },
+    "--unlisted": {
+        "metavar": "FIELD",
+        "action": "append",
+        "help": "a name that the table never mentions reaches the * rows",
+    },
+    "--hit": {
+        "metavar": "POLICY",
+        "help": "what several matching rows give: first (the default), unique, any, priority, "
+        "collect, sum, min, max or count",
     },
     "--longest-prefix": {
         "action": "store_true",
@@ -55,20 +89,31 @@ _TABLE_FLAGS: dict[str, dict[str, Any]] = {
     "--encoding": {"metavar": "NAME", "help": "if it is not UTF-8, UTF-16 or Windows-1252"},
     "--sheet": {"metavar": "NAME", "help": "the workbook's sheet that holds the table"},
 }
+_OTHER_FLAGS: dict[str, dict[str, Any]] = {
+    "--ports": {
+        "action": "store_true",
+        "help": "a logic file's port labels, such as n[0] to n[11], become named fields",
+    },
+    "--decision": {"metavar": "NAME", "help": "which decision table of a .dmn file"},
+}
 # They say where a source was, and not what it says.
 _FILE_NAMES = ("source", "table", "options")
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("for a table with no manifest")
-    for flag, settings in _TABLE_FLAGS.items():
-        group.add_argument(flag, **settings)
+    for title, flags in (
+        ("for a table with no manifest", _TABLE_FLAGS),
+        ("for a logic file or a DMN model", _OTHER_FLAGS),
+    ):
+        group = parser.add_argument_group(title)
+        for flag, settings in flags.items():
+            group.add_argument(flag, **settings)
 
 
 def source_options(options: argparse.Namespace) -> dict[str, Any]:
-    """The table options that were given, as keywords for `open_source`."""
+    """The options that were given, as keywords for `open_source`."""
     given: dict[str, Any] = {}
-    for flag, settings in _TABLE_FLAGS.items():
+    for flag, settings in (_TABLE_FLAGS | _OTHER_FLAGS).items():
         keyword = settings.get("dest", flag[2:].replace("-", "_"))
         value = getattr(options, keyword)
         if value is None or value is False:
@@ -113,9 +158,9 @@ def reopen_source(
     """
     name = source_name or _find_source(implant, implant_name)
     recorded = implant.provenance.get("options")
-    if not isinstance(recorded, dict) or not _is_bare_table(name):
-        recorded = {}
-    return open_source(name, **(recorded | source_options(options)))
+    recorded = recorded if isinstance(recorded, dict) else {}
+    kept = {option: value for option, value in recorded.items() if _takes(name, option)}
+    return open_source(name, **(kept | source_options(options)))
 
 
 def source_has_changed(implant: Implant, source: "Source") -> bool:
@@ -127,10 +172,15 @@ def source_has_changed(implant: Implant, source: "Source") -> bool:
     return now != then
 
 
-def _is_bare_table(name: str) -> bool:
+def _takes(name: str, option: str) -> bool:
+    """Whether the source of that name is of a kind that has the option."""
     from olddog_implants.sources.logic import SUFFIXES
 
-    return name not in bundled.NAMES and Path(name).suffix.lower() not in (".toml", *SUFFIXES)
+    suffix = Path(name).suffix.lower()
+    if name in bundled.NAMES or suffix == ".toml":
+        return False
+    own = "ports" if suffix in SUFFIXES else "decision" if suffix == ".dmn" else None
+    return option == own if own else option not in ("ports", "decision")
 
 
 def _find_source(implant: Implant, implant_name: str) -> str:

@@ -7,10 +7,14 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import split_unescaped
 
-TYPES = ("name", "flags", "number", "date")
+TYPES = ("name", "flags", "number", "date", "time", "prefix")
+HIT_POLICIES = ("first", "unique", "any", "priority", "collect", "sum", "min", "max", "count")
+BLANK_ENDS = ("open", "same")
 DECIMAL_MARKS = (".", ",")
 DATE_ORDERS = ("dmy", "mdy")
-# The options that are not about fields, and so still apply under a manifest.
+# The options that list input fields.
+FIELD_OPTIONS = ("threshold", "exclusive_end", "lists", "unlisted")
+# The options that do not lay fields out, and so still apply under a manifest.
 READING_OPTIONS = (
     "header",
     "header_line",
@@ -20,6 +24,10 @@ READING_OPTIONS = (
     "decimal",
     "dates",
     "longest_prefix",
+    "blank_end",
+    "matrix",
+    "hit",
+    *FIELD_OPTIONS,
 )
 _LAST_HEADER_LINE = 1_000_000
 
@@ -40,6 +48,13 @@ class TableOptions:
     decimal: str | None = None
     dates: str | None = None
     longest_prefix: bool = False
+    threshold: Sequence[str] = ()
+    exclusive_end: Sequence[str] = ()
+    blank_end: str | None = None
+    lists: Sequence[str] = ()
+    matrix: Sequence[str] = ()
+    hit: str | None = None
+    unlisted: Sequence[str] = ()
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> "TableOptions":
@@ -59,6 +74,16 @@ def _checked(name: str, value: Any) -> Any:
     match name, value:
         case "outputs" | "inputs" | "ignore" | "header", _:
             return _columns(name, value)
+        case _ if name in FIELD_OPTIONS:
+            return _columns(name, value)
+        case "matrix", _:
+            if len(names := _columns(name, value)) not in (0, 3):
+                raise OlddogError("matrix takes three names: ROW,COLUMN,OUTPUT")
+            return names
+        case "hit", _:
+            return _one_of(name, value, HIT_POLICIES)
+        case "blank_end", _:
+            return _one_of(name, value, BLANK_ENDS)
         case "ranges", Mapping() if all(isinstance(key, str) for key in value):
             pairs = {key: _columns(name, pair) for key, pair in value.items()}
             if any(len(pair) != 2 for pair in pairs.values()):
