@@ -13,6 +13,7 @@ from olddog_implants.support.messages import shown, suggestion
 
 from ..formats import read_grid
 from ..read.cell_text import CellError, composed, loose_key, split_cell
+from ..read.grid import Grid
 from ..read.numerals import is_long
 from ..read.options import TableOptions
 from ..read.prefixes import is_prefix
@@ -43,15 +44,19 @@ def open_table(path: Path, **given: Any) -> TableSource:
     options = TableOptions.checked(given)
     if not options.outputs:
         raise OlddogError(f"{path}: name the table's output columns with --outputs")
-    roles = assign_roles(read_grid(path, options.outputs, options), options)
+    return table_source(read_grid(path, options.outputs, options), options, path.name)
+
+
+def table_source(grid: Grid, options: TableOptions, file_name: str) -> TableSource:
+    roles = assign_roles(grid, options)
     schema = _infer_schema(roles, options)
     inputs = [column for _, column in roles.inputs]
     outputs = [column for _, column in roles.outputs]
     check_respelled_rows(schema, inputs, outputs)
     warn_of_odd_rows(schema, inputs, outputs)
     warn_of_odd_columns(schema, inputs)
-    provenance = {"source": path.name, "sha256": roles.table.digest(), "options": options.given()}
-    return TableSource(composed(path.stem), "", schema, inputs, outputs, provenance)
+    provenance = {"source": file_name, "sha256": roles.table.digest(), "options": options.given()}
+    return TableSource(composed(Path(file_name).stem), "", schema, inputs, outputs, provenance)
 
 
 def _infer_schema(roles: Roles, options: TableOptions) -> Schema:

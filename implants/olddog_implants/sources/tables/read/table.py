@@ -100,6 +100,8 @@ class Table:
         self.options = options
         self.headers = [clean(cell) for cell in grid.header.cells]
         self.warnings = list(grid.warnings)
+        # The warnings that can change an answer. A column adds a few at most, so all are shown.
+        self.doubts: list[str] = []
         self.lines: list[int] = []
         # For each header, the numbers that a workbook may have rounded, with their first lines.
         self.rounded: dict[str, dict[str, int]] = {}
@@ -164,6 +166,10 @@ class Table:
                 if (index >= len(self.headers) or not self.headers[index]) and clean(cell):
                     self.warn(row.line, f"column {index + 1} has no header, so it is left out")
                     return
+
+    def place(self, row: int) -> str:
+        """Where a rule is written."""
+        return f"{self.name}:{self.lines[row]}"
 
     def warn(self, line: int, remark: str) -> None:
         self.warnings.append(f"{self.name}:{line}: {remark}")
