@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     row: int
     conditions: tuple[Condition, ...]
     word: int
+    # Where thresholds or prefixes decide between rows, the lowest rank that matches wins.
+    rank: int = 0
 
     def matches(self, fields: Sequence[Field], address: int) -> bool:
         for field, condition in zip(fields, self.conditions, strict=True):
@@ -34,7 +36,9 @@ class Rule(NamedTuple):
 def read_rules(
     table: Table, schema: Schema, inputs: Sequence[Column], outputs: Sequence[Column]
 ) -> list[Rule]:
-    for field, column in zip(schema.inputs + schema.outputs, [*inputs, *outputs], strict=True):
+    """With no `outputs`, every word is 0."""
+    answers = list(zip(schema.outputs, outputs, strict=True)) if outputs else []
+    for field, column in [*zip(schema.inputs, inputs, strict=True), *answers]:
         check_digits(field, column)
     conditions = [
         _read(column, CellReader(field, column).condition)
@@ -44,7 +48,7 @@ def read_rules(
         if not field.vocabulary and column.mixture:
             raise column.error(*column.mixture)
     words = [0] * len(table.lines)
-    for field, column in zip(schema.outputs, outputs, strict=True):
+    for field, column in answers:
         for row, code in enumerate(_read(column, CellReader(field, column).code)):
             words[row] |= code << field.shift
     rules = list(map(Rule, range(len(words)), zip(*conditions, strict=True), words))
@@ -78,10 +82,8 @@ def _prefix_field(table: Table, schema: Schema, inputs: Sequence[Column]) -> int
 def _narrowest_first(rules: list[Rule], index: int) -> list[Rule]:
     """Each alternative competes by its own size. Equal sizes keep the table's order."""
     single = [
-        Rule(row, (*conditions[:index], (span,), *conditions[index + 1 :]), word)
-        for row, conditions, word in rules
-        for span in conditions[index]
+        Rule(row, (*conditions[:index], ((low, high),), *conditions[index + 1 :]), word, high - low)
+        for row, conditions, word, _ in rules
+        for low, high in conditions[index]
     ]
-    return sorted(
-        single, key=lambda rule: rule.conditions[index][0][1] - rule.conditions[index][0][0]
-    )
+    return sorted(single, key=lambda rule: rule.rank)
