@@ -1,6 +1,7 @@
 """What the compiler needs from any kind of knowledge: a table, a circuit, a graph, a formula."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 from ..bdd.space import Function, Space
@@ -15,6 +16,10 @@ class Source(ABC):
     # JSON values, with no times and no absolute paths: the same source gives the same bytes.
     provenance: dict[str, Any]
     declarations: Declarations = NO_DECLARATIONS
+    # Whether its warnings are refusals.
+    strict: bool = False
+    # The units in which its cells were read, which a declaration cannot replace.
+    fixed_units: Mapping[str, str] = {}
 
     @abstractmethod
     def build(self, space: Space) -> Function:
@@ -24,8 +29,16 @@ class Source(ABC):
         """Variable orders worth trying, the likeliest first."""
         return [tuple(reversed(range(self.schema.input_bits)))]
 
+    def promising_orders(self, order: tuple[int, ...], node_limit: int) -> list[tuple[int, ...]]:
+        """Asked when a build in `order` grows large: the orders that may fit, the best first."""
+        return [order]
+
+    def size_advice(self) -> str | None:
+        """What makes the diagram too large and what to do about it, if the source can tell."""
+        return None
+
     def explain(self, address: int) -> str | None:
-        """The rule behind an address's answer, with its file and line, if there is one."""
+        """The rules behind an address's answer, one a line with its place, if there are any."""
         return None
 
     def warnings(self) -> list[str]:

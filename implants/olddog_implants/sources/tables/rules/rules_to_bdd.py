@@ -70,7 +70,7 @@ def rules_to_bdd(space: Space, schema: Schema, rules: Sequence[Rule]) -> tuple[F
     covered, outputs = space.false, [space.false] * schema.output_bits
     claims: dict[int, Bdd] = {}
     live_rows = set()
-    for row, conditions, word in with_progress(rules, "rows"):
+    for row, conditions, word, _ in with_progress(rules, "rows"):
         space.collect_garbage()
         matched = reduce(
             and_, (field.matching(c) for field, c in zip(fields, conditions, strict=True))
@@ -82,11 +82,11 @@ def rules_to_bdd(space: Space, schema: Schema, rules: Sequence[Rule]) -> tuple[F
         covered |= matched
         claims[word] = claims[word] | claimed if word in claims else claimed
         if len(claims) > _WORDS_HELD:
-            outputs, claims = _with_claims(space, outputs, claims), {}
-    return Function(space, _with_claims(space, outputs, claims), covered), live_rows
+            outputs, claims = with_claims(space, outputs, claims), {}
+    return Function(space, with_claims(space, outputs, claims), covered), live_rows
 
 
-def _with_claims(space: Space, outputs: Sequence[Bdd], claims: dict[int, Bdd]) -> list[Bdd]:
+def with_claims(space: Space, outputs: Sequence[Bdd], claims: dict[int, Bdd]) -> list[Bdd]:
     """Set each word's bits on the addresses claimed for it."""
     updated = []
     for output in outputs:
