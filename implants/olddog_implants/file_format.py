@@ -6,7 +6,6 @@ Nothing is compressed, because compressors give other bytes from one version to 
 import hashlib
 import json
 import struct
-from dataclasses import asdict
 from typing import Any, TypeVar
 
 import numpy as np
@@ -62,7 +61,7 @@ def _column_sizes(nodes: int, output_bits: int) -> tuple[int, int, int, int]:
 
 
 def _version(schema: Schema) -> int:
-    return VERSION if schema.is_wide else NARROW_VERSION
+    return NARROW_VERSION if schema.fits_format_1 else VERSION
 
 
 def _header(implant: Implant) -> dict[str, Any]:
@@ -98,7 +97,11 @@ def _field_entry(field: Field) -> dict[str, Any]:
     if field.vocabulary:
         entry["vocabulary"] = field.vocabulary.name
     if field.scale:
-        entry["scale"] = asdict(field.scale)
+        entry["scale"] = field.scale.as_json()
+    if field.unlisted is not None:
+        entry["unlisted"] = field.unlisted
+    if field.each:
+        entry["each"] = field.each
     return entry
 
 
@@ -143,7 +146,9 @@ def _implant(version: int, header: object, body: memoryview) -> Implant:
     if widths != (schema.input_bits, schema.output_bits):
         raise OlddogError("its fields do not add up to its widths")
     if version < _version(schema):
-        raise OlddogError(f"a field's numbers pass {WORD_BITS} bits, the most in format {version}")
+        raise OlddogError(
+            f"a field's numbers pass {WORD_BITS} bits, or format {version} lacks its kind"
+        )
     return Implant(
         name=_get(header, "name", str),
         description=_get(header, "description", str),
@@ -175,9 +180,12 @@ def _schema(header: object) -> Schema:
         if "vocabulary" in entry:
             vocabulary = _get(vocabularies, _get(entry, "vocabulary", str), Vocabulary)
         if "scale" in entry:
-            kinds = {key: type(value) for key, value in asdict(Scale()).items()}
+            kinds = {key: type(value) for key, value in Scale().as_json().items()}
+            kinds |= {key: int for key in ("time", "prefix") if key in _get(entry, "scale", dict)}
             scale = Scale(**{key: _get(entry["scale"], key, kind) for key, kind in kinds.items()})
-        return Field(name, bits, vocabulary, scale)
+        unlisted = _get(entry, "unlisted", int) if "unlisted" in entry else None
+        each = _get(entry, "each", str) if "each" in entry else None
+        return Field(name, bits, vocabulary, scale, unlisted=unlisted, each=each)
 
     inputs, outputs = _get(header, "inputs", list), _get(header, "outputs", list)
     return Schema([field(entry) for entry in inputs], [field(entry) for entry in outputs])

@@ -51,6 +51,13 @@ class Echo(Source):
         return Function(space, space.bits, space.true)
 
 
+def code_of(field):
+    """For a field `x` that cannot be an output: gives its code, and another input back."""
+    source = Echo("codes", [Field("a", 3), Field("code", field.bits)])
+    source.schema = Schema([Field("a", 3), field], source.schema.outputs)
+    return olddog.compile(source)
+
+
 def numbers(name, bits, rules):
     schema = Schema([Field("key", bits)], [Field("value", 32)])
     return olddog.compile(Cubes(name, schema, rules))

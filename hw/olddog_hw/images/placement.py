@@ -10,7 +10,7 @@ from olddog_implants.implant import Implant
 from ..boards import BOARDS, Board
 from ..isa import ROW_BYTES
 from ..language.mounts import Mount, Mounts
-from ..language.parts import Part
+from ..language.parts import Part, needs_wide_part
 from ..memory import memory_map
 from ..memory.directory import directory_bytes
 from ..memory.heap import Heap
@@ -54,11 +54,11 @@ class Layout:
 
 def lay_out(mounts: Mounts, board: Memories) -> Layout:
     """Refuses what does not fit, and names the boards that would do."""
-    wide = [mount.implant.name for mount in mounts if mount.implant.schema.is_wide]
+    wide = [mount.implant.name for mount in mounts if needs_wide_part(mount.implant.schema)]
     if wide and board.without == Part.WIDE:
         raise OlddogError(
-            f"{wide[0]} is a wide implant, and the firmware of the {board.name} leaves those out; "
-            "build it with `--without microcode` to make room for them"
+            f"{wide[0]} is a wide implant, or has times or unlisted names, and the firmware of the "
+            f"{board.name} leaves those out; build it with `--without microcode` to make room"
         )
     layout = _try_lay_out(mounts, board)
     if layout is None:
@@ -81,7 +81,7 @@ def placement(implant: Implant, board: Board) -> Literal["on-chip", "flash"] | N
 
 
 def _on_any_build(mounts: Mounts, board: Board) -> Layout | None:
-    if board.without == Part.WIDE and any(mount.implant.schema.is_wide for mount in mounts):
+    if board.without == Part.WIDE and any(needs_wide_part(m.implant.schema) for m in mounts):
         board = replace(board, without=Part.MICROCODE)
     return _try_lay_out(mounts, board)
 

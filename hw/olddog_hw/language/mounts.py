@@ -68,8 +68,10 @@ class Mounts:
 
 def only_by_name(implant: Implant) -> str:
     """Why words do not reach a wide implant."""
+    has_prefixes = any(field.kind == "prefixes" for field in implant.schema.inputs)
+    cause = "takes strings of digits" if has_prefixes else f"is wider than {WORD_BITS} bits"
     return (
-        f"{implant.name} is wider than {WORD_BITS} bits, so it answers named queries only, "
+        f"{implant.name} {cause}, so it answers named queries only, "
         "and takes no dotted words, live words or microcode"
     )
 

@@ -13,9 +13,11 @@ from .nodes import roots
 from .records import (
     CODE_BYTES,
     EMPTY_DIRECTORY_AT,
+    UNLISTED_SYMBOL,
     FieldRecord,
     Header,
     MountRecord,
+    ScaleKind,
     ScaleRecord,
     VocabularyRecord,
     name_symbol,
@@ -104,7 +106,7 @@ class _Fields:
     """Lays out a mount's field records and their vocabularies."""
 
     def __init__(self, heap: Heap, mount: Mount) -> None:
-        self._heap, self._aliases = heap, mount.implant.declarations.aliases
+        self._heap, self._aliases = heap, mount.implant.declarations.spellings
         schema = mount.implant.schema
         # The fields that share a vocabulary with a wide one are read and written as wide too.
         self._wide = {f.vocabulary for f in schema.inputs + schema.outputs if f.bits > WORD_BITS}
@@ -135,15 +137,19 @@ class _Fields:
         }
 
     def _spellings(self, field: Field) -> int:
-        vocabulary = field.vocabulary
-        if vocabulary is None or field.name not in self._aliases:
+        vocabulary, aliases = field.vocabulary, self._aliases.get(field.name)
+        if vocabulary is None or (aliases is None and field.unlisted is None):
             return self._codes[vocabulary] if vocabulary else 0
-        aliases = self._aliases[field.name].items()
-        others = {other: vocabulary.codes[name] for name, some in aliases for other in some}
-        return self._code_table(vocabulary, vocabulary.codes | others)
+        names = aliases.by_key if aliases else {}
+        codes = {key: vocabulary.codes[names[key]] for key in names} | vocabulary.spellings.by_key
+        return self._code_table(vocabulary, codes, field.unlisted)
 
-    def _code_table(self, vocabulary: Vocabulary, codes: Mapping[str, int]) -> int:
+    def _code_table(
+        self, vocabulary: Vocabulary, codes: Mapping[str, int], unlisted: int | None = None
+    ) -> int:
         symbols = {name_symbol(name): self._code(vocabulary, code) for name, code in codes.items()}
+        if unlisted is not None:
+            symbols[UNLISTED_SYMBOL] = self._code(vocabulary, unlisted)
         return self._heap.table(symbols)
 
     def _code(self, vocabulary: Vocabulary, code: int) -> bytes:
@@ -151,7 +157,7 @@ class _Fields:
 
     def _vocabulary(self, vocabulary: Vocabulary) -> int:
         heap, codes, flags = self._heap, vocabulary.codes, vocabulary.flags
-        self._codes[vocabulary] = self._code_table(vocabulary, codes)
+        self._codes[vocabulary] = self._code_table(vocabulary, vocabulary.spellings.by_key)
         names = {
             self._code(vocabulary, code): escape(name, flag=flags).encode() + b"\0"
             for name, code in codes.items()
@@ -167,8 +173,8 @@ class _Fields:
 
 def _scale(heap: Heap, scale: Scale, is_input: bool) -> int:
     record = {
-        "PLACES": scale.places,
-        "IS_DATE": scale.date,
+        "PLACES": scale.places or scale.time or scale.prefix,
+        "KIND": ScaleKind[scale.kind.upper()],
         "MINIMUM_SIZE": abs(scale.minimum) & WORD_MAX,
         "MINIMUM_NEGATIVE": scale.minimum < 0,
         "OPEN_BELOW": scale.open_below and is_input,

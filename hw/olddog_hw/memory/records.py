@@ -21,6 +21,8 @@ NUMBER_BYTES = CODE_BYTES + 4
 
 # No key holds a blank, so one to four of them end it, and no key's words begin another's.
 FILLER = b" "
+# Stands for every name that a field does not list. No other key holds a capital.
+UNLISTED_SYMBOL = b"U   "
 
 
 def name_symbol(name: str) -> bytes:
@@ -147,9 +149,16 @@ class VocabularyRecord(IntEnum):
     SIZE = 16
 
 
+class ScaleKind(IntEnum):
+    NUMBER = 0
+    DATE = 1
+    TIME = 2
+    PREFIX = 3
+
+
 class ScaleRecord(IntEnum):
-    PLACES = 0
-    IS_DATE = 4
+    PLACES = 0  # or the seconds in a time's step, or the digits that count in a prefix
+    KIND = 4
     MINIMUM_SIZE = 8
     MINIMUM_NEGATIVE = 12
     OPEN_BELOW = 16  # these two of an input only

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from ..bdd import bit_vectors as vectors
 from ..bdd.space import Bdd, Space
+from ..schema.digit_prefixes import DIGIT_BITS
 from ..schema.fields import Field
 from ..schema.scale import Scale
 
@@ -80,10 +81,31 @@ def scale_of(field: Field) -> Scale:
     return field.scale or Scale()
 
 
+def steps_in(coarse: Scale, fine: Scale) -> int:
+    """How many of the fine steps make a coarse one."""
+    ratio: int = coarse.time // fine.time if fine.time else 10 ** (fine.places - coarse.places)
+    return ratio
+
+
+def fineness(scale: Scale) -> int:
+    return scale.places - scale.time
+
+
+def digit_strings(code: Code) -> Bdd:
+    """The codes that a string of digits has."""
+    starts = reversed(range(0, len(code.bits), DIGIT_BITS))
+    first, *others = (Code(code.space, code.bits[at : at + DIGIT_BITS]) for at in starts)
+    rest, has_ended = code.space.true, code.space.true
+    for digit in reversed(others):
+        ends = digit.below(1)
+        rest, has_ended = ends.ite(has_ended, digit.below(11) & rest), ends & has_ended
+    return first.below(10) & rest
+
+
 def rescaled(code: Code, scale: Scale, field: Field) -> tuple[Code, Bdd]:
     """A number's code in a field with no finer steps, and where that field can hold it."""
     target, space = scale_of(field), code.space
-    step = 10 ** (scale.places - target.places)
+    step = steps_in(target, scale)
     offset = vectors.constant(scale.minimum - target.minimum * step, space)
     steps, valid = vectors.add([*code.bits, space.false], offset, space), space.true
     if step > 1:

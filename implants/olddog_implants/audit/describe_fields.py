@@ -9,18 +9,18 @@ from ..schema.terms import spell_value
 _NAMES_SHOWN = 5
 
 
-def kind_of(field: Field) -> str:
-    if field.vocabulary:
-        return "flags" if field.is_flags else "names"
-    return "dates" if field.scale and field.scale.date else "numbers"
-
-
 def describe_values(field: Field) -> str:
     if field.vocabulary:
-        return f"{len(field.vocabulary.codes):,} {kind_of(field)} ({field.vocabulary.name})"
+        kind = "lists of results" if field.each else field.kind
+        others = ", and any other name" * (field.unlisted is not None)
+        return f"{len(field.vocabulary.codes):,} {kind} ({field.vocabulary.name}){others}"
+    if field.scale and field.scale.prefix:
+        return f"strings of digits, of which the first {field.scale.prefix} count"
     lowest = spell_value(field, 0) + " or less" * bool(field.scale and field.scale.open_below)
-    top = spell_value(field, field.top) + " or more" * bool(field.scale and field.scale.open_above)
-    return f"{kind_of(field)} from {lowest} to {top}"
+    top = spell_value(field, field.last_code) + " or more" * bool(
+        field.scale and field.scale.open_above
+    )
+    return f"{field.kind} from {lowest} to {top}"
 
 
 def list_some(names: Sequence[str]) -> str:
@@ -50,10 +50,22 @@ def _side_changes(side: str, old: Sequence[Field], new: Sequence[Field]) -> Iter
 def _field_changes(old: Field, new: Field) -> Iterator[str]:
     if old.bits != new.bits:
         yield f"{old.bits} → {new.bits} bits"
-    if old.vocabulary and new.vocabulary and kind_of(old) == kind_of(new):
+    if old.unlisted != new.unlisted:
+        before, after = (_unlisted_as(field) for field in (old, new))
+        yield f"an unlisted name: {before} → {after}"
+    if old.each != new.each:
+        before, after = (
+            f"a {f.each} for each result" if f.each else "one value" for f in (old, new)
+        )
+        yield f"{before} → {after}"
+    if old.vocabulary and new.vocabulary and old.kind == new.kind:
         yield from _vocabulary_changes(old.vocabulary, new.vocabulary)
-    elif old.bits != new.bits or old.scale != new.scale or kind_of(old) != kind_of(new):
+    elif old.bits != new.bits or old.scale != new.scale or old.kind != new.kind:
         yield f"{describe_values(old)} → {describe_values(new)}"
+
+
+def _unlisted_as(field: Field) -> str:
+    return "!name" if field.unlisted is None else f"code {field.unlisted}"
 
 
 def _vocabulary_changes(old: Vocabulary, new: Vocabulary) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
-from ipaddress import IPv6Address
 
 from ..diagram.diagram import Reading, word_bits_for
 from ..errors import Fault
 from ..schema.fields import Field, Schema
-from ..schema.notation import IPV6_BITS, WORD_MAX, escape
-from ..schema.terms import spell_input, spell_terms
+from ..schema.terms import input_label as input_label
+from ..schema.terms import query_label as query_label
+from ..schema.terms import spell_terms
 
 
 def printable(text: str) -> str:
@@ -37,21 +37,6 @@ def toggle_label(schema: Schema, toggle: int) -> str:
         if code:
             parts.append(f"{field.name} {', '.join(flags) if flags else code}")
     return "⊕ " + "; ".join(parts) if parts else ""
-
-
-def input_label(field: Field, code: int) -> str:
-    """As a query may give it. IPv6 is easier on the eye than up to 39 digits."""
-    is_plain = not (field.vocabulary or field.scale)
-    if is_plain and field.bits == IPV6_BITS and code > WORD_MAX:
-        return str(IPv6Address(code))
-    return spell_input(field, code)
-
-
-def query_label(schema: Schema, address: int) -> str:
-    return "; ".join(
-        f"{escape(field.name)}: {input_label(field, field.extract(address))}"
-        for field in schema.inputs
-    )
 
 
 def answer_label(schema: Schema, reading: Reading) -> str:

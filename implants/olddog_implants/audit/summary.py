@@ -1,6 +1,5 @@
 """What is in an implant, as JSON values."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from ..file_format import implant_to_bytes
 from ..implant import Implant
 from ..schema.declaring import as_keywords
 from ..schema.fields import Field
-from .describe_fields import kind_of
 
 
 def summarise(implant: Implant) -> dict[str, Any]:
@@ -49,7 +47,7 @@ def _field(field: Field) -> dict[str, Any]:
         "name": field.name,
         "bits": field.bits,
         "shift": field.shift,
-        "kind": kind_of(field),
+        "kind": field.kind,
         "vocabulary": field.vocabulary.name if field.vocabulary else None,
-        "scale": asdict(field.scale) if field.scale else None,
+        "scale": field.scale.as_json() if field.scale else None,
     }

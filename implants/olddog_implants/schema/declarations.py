@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from .letter_case import Spellings
 from .notation import name_key
 
 # A doubled brace, a placeholder, or a brace that is neither.
@@ -38,14 +39,16 @@ class Declarations:
             lambda match: match[0][0] if match[1] is None else texts[name_key(match[1])], self.say
         )
 
-    def name_for(self, field_name: str, spelling: str) -> str:
+    def name_for(self, field_name: str, spelling: str, *, on_device: bool = False) -> str:
         """The name that an alias stands for. Any other spelling comes back as it is."""
-        return self._names.get(field_name, {}).get(name_key(spelling), spelling)
+        spellings = self.spellings.get(field_name)
+        return (spellings and spellings.find(spelling, on_device=on_device)) or spelling
 
     @cached_property
-    def _names(self) -> dict[str, dict[str, str]]:
+    def spellings(self) -> dict[str, Spellings[str]]:
+        """For each field that has aliases, the name that each stands for."""
         return {
-            field_name: {name_key(other): name for name in names for other in names[name]}
+            field_name: Spellings({other: name for name in names for other in names[name]})
             for field_name, names in self.aliases.items()
         }
 

@@ -103,7 +103,10 @@ def _aliases(
         for other in _spellings(others, f"{what}: {shown(name)}"):
             _check_spelling(other, what, flag=vocabulary.flags)
             rival = _listed_name(vocabulary, other) or owners.get(name_key(other))
-            if rival is None:
+            if rival is None and vocabulary.spellings.resembles(other):
+                raise OlddogError(f"{what}: {shown(other)} is another spelling of several names")
+            is_new = vocabulary.code(other) is None and name_key(other) not in owners
+            if rival in (None, name) and is_new:
                 owners[name_key(other)] = name
                 aliases.setdefault(name, []).append(other)
             elif rival != name:
@@ -116,7 +119,7 @@ def _aliases(
 
 
 def _listed_name(vocabulary: Vocabulary, spelling: str) -> str | None:
-    code = vocabulary.code(spelling)
+    code = vocabulary.spellings.find(spelling)
     names = None if code is None else vocabulary.names(code)
     return names[0] if names else None
 
@@ -147,14 +150,13 @@ def _refuse_reserved(text: str, what: str) -> None:
 def _unit(field: Field, given: object) -> str:
     what = f"the unit of {shown(field.name)}"
     if not _holds_numbers(field):
-        kind = "flags" if field.is_flags else "names" if field.vocabulary else "dates"
-        raise OlddogError(f"{what}: only a number has a unit, and it holds {kind}")
+        raise OlddogError(f"{what}: only a number has a unit, and it holds {field.kind}")
     return _text(given, what)
 
 
 def _holds_numbers(field: Field) -> bool:
     if field.vocabulary is None:
-        return not (field.scale and field.scale.date)
+        return not field.scale or field.scale.kind == "number"
     # A table's prices, such as 4.90, are kept as names so that they come back as written.
     return not field.is_flags and any(map(_NUMERAL.fullmatch, field.vocabulary.codes))
 

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import OlddogError
+from .letter_case import Spellings
 from .notation import MAX_FIELD_BITS, MAX_SIDE_BITS, WORD_BITS, WORD_MAX, name_key
 from .scale import Scale
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 _WIDEST_NAMED = 5
+ITEM_KINDS = ("name", "number", "date")
 
 
 def check_names(names: Iterable[str], what: str) -> None:
@@ -37,7 +39,7 @@ class Vocabulary:
         self.name = name
         self.flags = flags
         self.codes = dict(sorted(codes.items(), key=lambda entry: entry[1]))
-        self._by_key = {name_key(entry): code for entry, code in self.codes.items()}
+        self.spellings = Spellings(self.codes)
         self._by_code = {code: entry for entry, code in self.codes.items()}
         self._check()
 
@@ -49,11 +51,12 @@ class Vocabulary:
                 raise OlddogError(f"{what}: {name!r} cannot have the code {code}")
             if self._by_code[code] != name:
                 raise OlddogError(f"{what}: {name!r} and {self._by_code[code]!r} share a code")
-        if self.flags and "none" in self._by_key:
+        if self.flags and "none" in self.spellings.by_key:
             raise OlddogError(f"{what}: a flag cannot be called 'none', which means no flags")
 
     def code(self, name: str) -> int | None:
-        return self._by_key.get(name_key(name))
+        """As a device finds it."""
+        return self.spellings.find(name, on_device=True)
 
     def names(self, code: int) -> list[str] | None:
         """The one name of a code, or its flags by rising bit. None where a name is lacking."""
@@ -65,7 +68,9 @@ class Vocabulary:
         return [self._by_code[part] for part in parts]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Vocabulary) and vars(self) == vars(other)
+        if not isinstance(other, Vocabulary):
+            return False
+        return (self.name, self.flags, self.codes) == (other.name, other.flags, other.codes)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -83,10 +88,22 @@ class Field:
     vocabulary: Vocabulary | None = None
     scale: Scale | None = None
     shift: int = 0  # set by the schema
+    # Of an input of names: the code of every name that its vocabulary lacks.
+    unlisted: int | None = None
+    # Of an output whose names are lists, with an item for each result: what kind the items are.
+    each: str | None = None
 
     @property
     def is_flags(self) -> bool:
         return self.vocabulary is not None and self.vocabulary.flags
+
+    @property
+    def kind(self) -> str:
+        """What it holds, in the plural."""
+        if self.vocabulary:
+            return "flags" if self.is_flags else "names"
+        kind = self.scale.kind if self.scale else "number"
+        return "prefixes" if kind == "prefix" else f"{kind}s"
 
     @property
     def top(self) -> int:
@@ -94,8 +111,15 @@ class Field:
         return (1 << self.bits) - 1
 
     @property
+    def last_code(self) -> int:
+        """The largest code of a number that a query can spell."""
+        return (self.scale and self.scale.last_step) or self.top
+
+    @property
     def is_wide(self) -> bool:
-        """Whether its codes, or the steps that they stand for, pass a word."""
+        """Whether its codes, or the values that they stand for, pass a word."""
+        if self.scale and self.scale.prefix:
+            return True
         least = self.scale.minimum if self.scale else 0
         return self.bits > WORD_BITS or max(-least, least + self.top) > WORD_MAX
 
@@ -110,6 +134,14 @@ class Field:
                 raise OlddogError("it cannot be both a number and a name")
             if self.scale:
                 self.scale.check(self.bits)
+            if (self.unlisted, self.each) != (None, None) and (
+                self.is_flags or not self.vocabulary
+            ):
+                raise OlddogError("only a field of names takes unlisted names, or holds lists")
+            if not 0 <= (self.unlisted or 0) <= self.top:
+                raise OlddogError(f"unlisted names cannot have the code {self.unlisted}")
+            if self.each not in (None, *ITEM_KINDS):
+                raise OlddogError(f"a list cannot hold items of the kind {self.each!r}")
             for name, code in self.vocabulary.codes.items() if self.vocabulary else ():
                 if code > self.top:
                     raise OlddogError(f"{name!r} does not fit in its {self.bits} bits")
@@ -128,6 +160,10 @@ class Schema:
         object.__setattr__(self, "inputs", _pack(inputs, "inputs"))
         object.__setattr__(self, "outputs", _pack(outputs, "outputs"))
         check_names((vocabulary.name for vocabulary in self.vocabularies), "vocabularies")
+        if any(f.each for f in self.inputs) or len({f.each is None for f in self.outputs}) > 1:
+            raise OlddogError("either all outputs hold lists or none does, and no input does")
+        if any(f.unlisted is not None or f.kind == "prefixes" for f in self.outputs):
+            raise OlddogError("only an input takes unlisted names or digit prefixes")
 
     @property
     def input_bits(self) -> int:
@@ -142,6 +178,17 @@ class Schema:
         """Whether a side or a field's numbers pass a word, so that only named queries reach it."""
         fields = self.inputs + self.outputs
         return max(self.input_bits, self.output_bits) > WORD_BITS or any(f.is_wide for f in fields)
+
+    @property
+    def has_several_results(self) -> bool:
+        return self.outputs[0].each is not None
+
+    @property
+    def fits_format_1(self) -> bool:
+        return not self.is_wide and not any(
+            field.each or field.unlisted is not None or (field.scale and field.scale.time)
+            for field in self.inputs + self.outputs
+        )
 
     @property
     def vocabularies(self) -> tuple[Vocabulary, ...]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from ipaddress import IPv4Network, IPv6Network
+from ipaddress import IPv4Network, IPv6Address, IPv6Network
 
 from ..errors import Fault, QueryError
 from .declarations import NO_DECLARATIONS, Declarations
-from .fields import Field, Vocabulary
+from .fields import Field, Schema, Vocabulary
+from .letter_case import Spellings
 from .notation import (
     BLANKS,
     IPV6_BITS,
+    WORD_MAX,
     escape,
     name_key,
     parse_decimal,
@@ -33,10 +35,18 @@ def split_implant(text: str) -> tuple[str | None, str | None]:
 
 
 def parse_terms(
-    fields: Sequence[Field], text: str | None, declared: Declarations = NO_DECLARATIONS
+    fields: Sequence[Field],
+    text: str | None,
+    declared: Declarations = NO_DECLARATIONS,
+    *,
+    on_device: bool = False,
 ) -> int:
-    """The word that a query spells. Raises the first fault in reading order."""
-    return pack_terms(fields, () if text is None else _split_terms(text), declared)
+    """The word that a query spells. Raises the first fault in reading order.
+
+    The host matches names in any letter case and normal form, and a device in the usual ones.
+    """
+    terms = () if text is None else _split_terms(text)
+    return pack_terms(fields, terms, declared, on_device=on_device)
 
 
 def _split_terms(text: str) -> Iterator[tuple[str, str]]:
@@ -62,9 +72,11 @@ def pack_terms(
     fields: Sequence[Field],
     terms: Iterable[tuple[str, str]],
     declared: Declarations = NO_DECLARATIONS,
+    *,
+    on_device: bool = False,
 ) -> int:
     """Pack pairs of a field's name and its value as a query would write it."""
-    codes = term_codes(fields, terms, declared)
+    codes = term_codes(fields, terms, declared, on_device=on_device)
     word = 0
     for field in fields:
         if field.name in codes:
@@ -77,20 +89,30 @@ def pack_terms(
 
 
 def term_codes(
-    fields: Sequence[Field], terms: Iterable[tuple[str, str]], declared: Declarations
+    fields: Sequence[Field],
+    terms: Iterable[tuple[str, str]],
+    declared: Declarations,
+    *,
+    on_device: bool = False,
 ) -> dict[str, int]:
     """The code of each field that the terms give."""
-    waiting = {name_key(field.name): field for field in fields}
+    by_key = {name_key(field.name): field for field in fields}
     codes = {}
     for name, value in terms:
-        field = waiting.pop(name_key(name), None)
-        if field is None:
+        field = by_key.get(name_key(name)) or (None if on_device else find_field(fields, name))
+        if field is None or field.name in codes:
             known = ", ".join(field.name for field in fields)
             raise QueryError(
                 Fault.FIELD, f"{name.strip()!r} is unknown or given twice; the fields are {known}"
             )
-        codes[field.name] = parse_value(field, value, declared)
+        codes[field.name] = parse_value(field, value, declared, on_device=on_device)
     return codes
+
+
+def find_field(fields: Sequence[Field], name: str) -> Field | None:
+    """In any letter case and normal form."""
+    index = Spellings({field.name: index for index, field in enumerate(fields)}).find(name)
+    return None if index is None else fields[index]
 
 
 def as_written(value: object) -> str:
@@ -102,11 +124,13 @@ def as_written(value: object) -> str:
     return as_text(value)
 
 
-def parse_value(field: Field, text: str, declared: Declarations = NO_DECLARATIONS) -> int:
+def parse_value(
+    field: Field, text: str, declared: Declarations = NO_DECLARATIONS, *, on_device: bool = False
+) -> int:
     if field.vocabulary:
         if field.name in declared.aliases:
-            text = _without_aliases(field, text, declared)
-        return parse_names(field.vocabulary, text, field)
+            text = _without_aliases(field, text, declared, on_device)
+        return parse_names(field.vocabulary, text, field, on_device=on_device)
     _check_given(field, unescape(text))
     text = text.strip(BLANKS)
     if field.scale:
@@ -128,22 +152,31 @@ def _check_given(field: Field, value: str) -> None:
         raise QueryError(Fault.MISSING, f"the query does not say what {field.name} is")
 
 
-def _without_aliases(field: Field, text: str, declared: Declarations) -> str:
+def _without_aliases(field: Field, text: str, declared: Declarations, on_device: bool) -> str:
+    def name_for(spelling: str) -> str:
+        if field.vocabulary and field.vocabulary.code(spelling) is not None:
+            return spelling
+        return declared.name_for(field.name, spelling, on_device=on_device)
+
     spellings = split_unescaped(text, ",") if field.is_flags else [text]
-    names = (declared.name_for(field.name, unescape(spelling)) for spelling in spellings)
-    return ",".join(escape(name, flag=field.is_flags) for name in names)
+    return ",".join(escape(name_for(unescape(each)), flag=field.is_flags) for each in spellings)
 
 
-def parse_names(vocabulary: Vocabulary, text: str, field: Field | None = None) -> int:
+def parse_names(
+    vocabulary: Vocabulary, text: str, field: Field | None = None, *, on_device: bool = False
+) -> int:
     """The code of one name, or the mask of a list of flags. `field` is a query's."""
     if vocabulary.flags and name_key(unescape(text)) in ("", "none"):
         return 0
     word = 0
     for name in map(unescape, split_unescaped(text, ",") if vocabulary.flags else [text]):
-        code = vocabulary.code(name)
+        code = vocabulary.spellings.find(name, on_device=on_device)
         if code is None:
             if field:
                 _check_given(field, name)
+            takes_any = field and field.unlisted is not None and name_key(name)
+            if field and takes_any and (on_device or not vocabulary.spellings.resembles(name)):
+                return field.unlisted or 0
             cause = f"{name.strip(BLANKS)!r} is not among the {vocabulary.name}"
             raise QueryError(Fault.NAME, cause)
         word |= code
@@ -158,7 +191,7 @@ def spell_names(vocabulary: Vocabulary, code: int) -> str | None:
 
 
 def spell_value(field: Field, code: int) -> str:
-    if field.scale:
+    if field.scale and not (field.scale.prefix and code > field.last_code):
         return field.scale.spell(code + field.scale.minimum)
     return (field.vocabulary and spell_names(field.vocabulary, code)) or str(code)
 
@@ -177,4 +210,19 @@ def spell_input(field: Field, code: int) -> str:
 def spell_state(inputs: Sequence[Field], word: int) -> str:
     return "; ".join(
         f"{escape(field.name)}: {spell_input(field, field.extract(word))}" for field in inputs
+    )
+
+
+def input_label(field: Field, code: int) -> str:
+    """As a query may give it. IPv6 is easier on the eye than up to 39 digits."""
+    is_plain = not (field.vocabulary or field.scale)
+    if is_plain and field.bits == IPV6_BITS and code > WORD_MAX:
+        return str(IPv6Address(code))
+    return spell_input(field, code)
+
+
+def query_label(schema: Schema, address: int) -> str:
+    return "; ".join(
+        f"{escape(field.name)}: {input_label(field, field.extract(address))}"
+        for field in schema.inputs
     )

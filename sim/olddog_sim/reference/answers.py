@@ -26,7 +26,8 @@ def answer(kind: Answer, operands: Sequence[int | str], memory: Memory, limit: i
         case Answer.ENCODE, [str(name)]:
             return f"#{dotted(memory.find_name(unescape(name))[1])}"
         case Answer.ENCODE_IN, [str(vocabulary), str(names)]:
-            return f"#{dotted(parse_names(_vocabulary(memory, vocabulary), names))}"
+            code = parse_names(_vocabulary(memory, vocabulary), names, on_device=True)
+            return f"#{dotted(code)}"
         case Answer.DECODE, [int(code)]:
             return _decode(_vocabulary(memory, None), code)
         case Answer.DECODE_IN, [str(vocabulary), int(code)]:

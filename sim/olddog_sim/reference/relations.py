@@ -146,7 +146,8 @@ def _query(text: str, memory: Memory) -> tuple[Mount, int]:
     if mount is None:
         cause = f"{(name or '').strip()!r} is neither an implant nor of the form 'field: value'"
         raise QueryError(Fault.FIELD, "no implant is mounted" if name is None else cause)
-    return mount, parse_terms(mount.implant.schema.inputs, terms, mount.implant.declarations)
+    implant = mount.implant
+    return mount, parse_terms(implant.schema.inputs, terms, implant.declarations, on_device=True)
 
 
 def _word(content: bytes) -> _Word | None:

@@ -76,7 +76,7 @@ def test_order_case_and_blanks_do_not_matter(text):
         ("Pit Room", "!field"),
         ("size: 1; room: Attic", "!field"),
         ("room: Attic; size: 1", "!name"),
-        ("room: élan: vital; n: 1", "!name"),
+        ("room: elan: vital; n: 1", "!name"),
         ("items: Morph Ball, Bombs", "!name"),
         ("n: 16", "!range"),
         ("n: -1", "!syntax"),

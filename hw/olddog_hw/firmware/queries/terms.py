@@ -1,9 +1,9 @@
 """`field: value; field: value`, to an address. A fault waits in `Query.fault` for the arrow."""
 
-from olddog_hw.compiler.intrinsics import built_with, byte, inline, rarely, word
+from olddog_hw.compiler.intrinsics import Late, built_with, byte, inline, rarely, word
 from olddog_hw.language.parts import Part
 from olddog_hw.memory.memory_map import BRACKET
-from olddog_hw.memory.records import FieldRecord, Header, MountRecord, name_symbol
+from olddog_hw.memory.records import UNLISTED_SYMBOL, FieldRecord, Header, MountRecord, name_symbol
 from olddog_implants.schema.terms import NOT_GIVEN
 
 from ..kernel import faults
@@ -18,6 +18,7 @@ from ..wide.numbers import parse_wide_number
 _NOT_GIVEN, _EMPTY, _NONE = (
     int.from_bytes(name_symbol(name)[:4], "little") for name in (NOT_GIVEN, "", "none")
 )
+_UNLISTED = Late(lambda heap, _: heap.add(UNLISTED_SYMBOL))
 
 
 @inline
@@ -88,12 +89,25 @@ def start_value(field: int) -> None:
         Query.given |= bits
 
 
+def unlisted_code() -> int:
+    return find(Query.names, _UNLISTED, _UNLISTED + 4)
+
+
 @inline
 def take_unlisted(start: int, end: int, head: int, gap: int, separator: int) -> None:
-    """A number, or no flags. `head` is the key's first word."""
+    """A number, no flags, or any name where the field takes those.
+
+    `head` is the key's first word.
+    """
     if head == _NOT_GIVEN:
         fail(faults.MISSING)
-    if Query.names:
+    if built_with(Part.WIDE) and Query.names and head != _EMPTY and unlisted_code():
+        code = unlisted_code()
+        if Query.wide:
+            add_name(code)
+        else:
+            Query.address |= word[code] << Query.shift
+    elif Query.names:
         if Query.separator == separator or start != Query.value_start:
             fail(faults.NAME)
         if head != _EMPTY and (head != _NONE or end != start + 4):

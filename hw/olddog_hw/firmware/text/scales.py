@@ -1,7 +1,11 @@
-"""Number fields, plain or on a scale with signs, decimals or dates. Steps are a size and a sign."""
+"""Number fields, plain or on a scale with signs, decimals, dates or times.
 
-from olddog_hw.compiler.intrinsics import address_of, byte, inline, send, word
-from olddog_hw.memory.records import FieldRecord, ScaleRecord
+Steps are a size and a sign.
+"""
+
+from olddog_hw.compiler.intrinsics import address_of, built_with, byte, inline, send, word
+from olddog_hw.language.parts import Part
+from olddog_hw.memory.records import FieldRecord, ScaleKind, ScaleRecord
 from olddog_implants.schema.scale import AT_LEAST, AT_MOST
 
 from ..kernel import faults
@@ -17,6 +21,7 @@ from .numbers import (
     send_decimal,
     send_digits,
 )
+from .times import parse_time, send_time
 
 
 def parse_size(start: int, end: int, places: int) -> tuple[int, int]:
@@ -74,7 +79,7 @@ def check_bound(scale: int, bound: int, ones: int, zeros: int) -> None:
 
 
 def parse_number(field: int, start: int, end: int) -> int:
-    """The code of a number or a date, which has no blanks around it."""
+    """The code of a number, a date or a time, which has no blanks around it."""
     top = word[field + FieldRecord.TOP]
     scale = word[field + FieldRecord.SCALE]
     if scale:
@@ -94,7 +99,9 @@ def parse_number(field: int, start: int, end: int) -> int:
 
 @inline
 def parse_on_scale(scale: int, top: int, start: int, end: int) -> int:
-    if word[scale + ScaleRecord.IS_DATE]:
+    if word[scale + ScaleRecord.KIND]:
+        if built_with(Part.WIDE) and word[scale + ScaleRecord.KIND] == ScaleKind.TIME:
+            return parse_time(start, end, word[scale + ScaleRecord.PLACES])
         return code_of(scale, top, parse_date(start, end), False)
     places = word[scale + ScaleRecord.PLACES]
     size, status = parse_dotted(start, end)
@@ -126,8 +133,11 @@ def send_number(field: int, code: int) -> None:
     else:
         send(ord("-"))
         size = minimum - code
-    if word[scale + ScaleRecord.IS_DATE]:
-        send_date(size)
+    if word[scale + ScaleRecord.KIND]:
+        if built_with(Part.WIDE) and word[scale + ScaleRecord.KIND] == ScaleKind.TIME:
+            send_time(size, word[scale + ScaleRecord.PLACES])
+        else:
+            send_date(size)
     else:
         places = word[scale + ScaleRecord.PLACES]
         send_digits(size, places + 1, places)

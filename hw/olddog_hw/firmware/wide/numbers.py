@@ -15,6 +15,7 @@ from ..kernel.output import fail
 from ..text.numbers import MALFORMED, parse_decimal, parse_dotted
 from ..text.scales import beyond, bound_of, check_bound, parse_size
 from .address import clear, deposit
+from .digit_prefixes import parse_digit_string
 from .ipv6 import parse_ipv6
 
 _SIGN = NUMBER + NUMBER_BYTES - 1
@@ -95,7 +96,9 @@ def parse_on_scale(scale: int, wide: int, start: int, end: int) -> None:
     places = word[scale + ScaleRecord.PLACES]
     value, status = parse_dotted(start, end)
     sign = byte[start]
-    if status != MALFORMED and not places:
+    if word[scale + ScaleRecord.KIND]:  # no date or time is wide
+        parse_digit_string(start, end, places)
+    elif status != MALFORMED and not places:
         word[NUMBER] = value
     else:
         if sign in (ord("-"), ord("+")):

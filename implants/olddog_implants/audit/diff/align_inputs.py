@@ -14,8 +14,7 @@ from olddog_implants.schema.notation import escape, name_key
 from olddog_implants.schema.scale import AT_LEAST, AT_MOST, LAST_DAY, Scale
 from olddog_implants.schema.terms import spell_value
 
-from ..codes import Code, rescaled, scale_of, union
-from ..describe_fields import kind_of
+from ..codes import Code, digit_strings, fineness, rescaled, scale_of, steps_in, union
 from ..labels import input_label
 
 
@@ -48,14 +47,33 @@ class Question(ABC):
 
 
 def line_up(first: Field, second: Field) -> Question:
-    if kind_of(first) != kind_of(second):
+    if first.kind != second.kind:
         raise OlddogError(
-            f"input {first.name!r} holds {kind_of(first)} in one and {kind_of(second)} in the other"
+            f"input {first.name!r} holds {first.kind} in one and {second.kind} in the other"
         )
     if first.vocabulary and second.vocabulary:
         kind = _Flags if first.is_flags else _Names
         return kind((first, second), (first.vocabulary, second.vocabulary))
-    return _Numbers((first, second))
+    return (_Prefixes if scale_of(first).prefix else _Numbers)((first, second))
+
+
+class _Prefixes(Question):
+    """A value is a code of the field in which more digits count."""
+
+    def __init__(self, fields: tuple[Field, Field]) -> None:
+        super().__init__(fields)
+        self._deeper = max(fields, key=lambda field: field.bits)
+        self.width = self._deeper.bits
+
+    def encode(self, value: Code, side: int) -> Encoding:
+        start = Code(value.space, value.bits[-self.fields[side].bits :])
+        return Encoding(start, digit_strings(value))
+
+    def spell(self, value: int) -> str:
+        return spell_value(self._deeper, value)
+
+    def partner(self, bit: int, side: int) -> int | None:
+        return bit + self.width - self.fields[side].bits
 
 
 class _Numbers(Question):
@@ -64,11 +82,11 @@ class _Numbers(Question):
     def __init__(self, fields: tuple[Field, Field]) -> None:
         super().__init__(fields)
         one, other = scales = [scale_of(field) for field in fields]
-        places = max(one.places, other.places)
-        steps = [10 ** (places - scale.places) for scale in scales]
+        finer = max(scales, key=fineness)
+        steps = [steps_in(scale, finer) for scale in scales]
         sides = list(zip(fields, scales, steps, strict=True))
         first = min(scale.minimum * step for _, scale, step in sides)
-        last = max((scale.minimum + field.top) * step for field, scale, step in sides)
+        last = max((scale.minimum + field.last_code) * step for field, scale, step in sides)
         # Unless the two treat all values past an end as they treat the end, one step more stands
         # for those values.
         uneven = one.places != other.places
@@ -78,7 +96,10 @@ class _Numbers(Question):
             last += max(steps)
         if one.date:
             first, last = max(first, 1), min(last, LAST_DAY)
-        self._scale, self._count = Scale(places, first, one.date), last - first + 1
+        self._scale, self._count = (
+            Scale(finer.places, first, one.date, time=finer.time),
+            last - first + 1,
+        )
         self.width = (last - first).bit_length()
         # A bound is a query for both only where each takes all further values as it takes the end.
         ends = {0: AT_MOST} if one.open_below and other.open_below else {}
@@ -108,9 +129,12 @@ class _Names(Question):
         self.width = self._bits + 1
         self._first_codes, self._second_codes = (list(side.codes.values()) for side in names)
         self._to_second: dict[int, int] = {}
+        by_key = {name_key(name): code for name, code in names[0].codes.items()}
         for name, code in names[1].codes.items():
-            first_code = names[0].code(name)
-            self._to_second[1 << self._bits | code if first_code is None else first_code] = code
+            self._to_second[by_key.get(name_key(name), 1 << self._bits | code)] = code
+        self._only_second = [value for value in self._to_second if value >> self._bits]
+        if (unlisted := fields[1].unlisted) is not None:
+            self._to_second = dict.fromkeys(self._first_codes, unlisted) | self._to_second
 
     def encode(self, value: Code, side: int) -> Encoding:
         plain = value.resized(self.fields[side].bits)
@@ -118,7 +142,13 @@ class _Names(Question):
         unnamed = value.below(min(field.top for field in self.fields) + 1)
         unnamed &= ~value.among(self._first_codes + self._second_codes)
         if side == 0:
-            return Encoding(plain, unnamed | value.among(self._first_codes))
+            valid = unnamed | value.among(self._first_codes)
+            if (unlisted := self.fields[0].unlisted) is None:
+                return Encoding(plain, valid)
+            true, false = value.space.true, value.space.false
+            code = [true if unlisted >> bit & 1 else false for bit in range(len(plain.bits))]
+            others = value.among(self._only_second)
+            return Encoding(plain.unless(others, Code(value.space, code)), valid | others)
         space, regions = value.space, dict(value.regions(self._to_second, value.space.true))
         bits = [
             union(space, (regions[v] for v, code in self._to_second.items() if code >> bit & 1))

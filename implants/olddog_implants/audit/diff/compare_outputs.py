@@ -9,7 +9,7 @@ from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
 from olddog_implants.schema.terms import parse_value, spell_value
 
-from ..codes import Code, rescaled, scale_of, union
+from ..codes import Code, fineness, rescaled, scale_of, union
 
 Side = tuple[Field, Code]
 
@@ -54,9 +54,9 @@ def _codes_of(field: Field, text: str) -> list[int]:
 
 def _numbers_equal(first: Side, second: Side) -> Bdd:
     (coarse, coarse_code), (fine, fine_code) = sorted(
-        [first, second], key=lambda side: scale_of(side[0]).places
+        [first, second], key=lambda side: fineness(scale_of(side[0]))
     )
-    if scale_of(coarse).date != scale_of(fine).date:
+    if scale_of(coarse).kind != scale_of(fine).kind:
         return fine_code.space.false
     closed = replace(scale_of(coarse), open_below=False, open_above=False)
     code, valid = rescaled(fine_code, scale_of(fine), replace(coarse, scale=closed))

@@ -18,7 +18,7 @@ from olddog_implants.schema.notation import escape, name_key
 from olddog_implants.schema.terms import parse_value, spell_terms
 
 from ..codes import Code, union
-from ..describe_fields import kind_of, list_some
+from ..describe_fields import list_some
 from .align_inputs import Question, line_up
 from .compare_outputs import answers_differ
 
@@ -52,7 +52,7 @@ def compare(old: Implant, new: Implant, *, examples: int, node_limit: int) -> Di
         outputs = _paired("outputs", old.schema.outputs, new.schema.outputs)
         for one, other in outputs:
             if one.is_flags != other.is_flags:
-                kinds = f"{kind_of(one)} in one and {kind_of(other)} in the other"
+                kinds = f"{one.kind} in one and {other.kind} in the other"
                 raise OlddogError(f"output {one.name!r} holds {kinds}")
         questions = [line_up(*pair) for pair in inputs]
     except OlddogError as error:
