@@ -1,6 +1,7 @@
 """What can be said of a query that leaves inputs out. `known` holds the codes of the others.
 
-Only the codes that a query can spell count: a field's names, or any set of its flags.
+Only the codes that a query can spell count: a field's names, any set of its flags, or numbers up
+to its last code.
 """
 
 from collections.abc import Iterator, Mapping
@@ -70,7 +71,7 @@ def same_answer(implant: Implant, known: Mapping[str, int], field: str, codes: r
     """Whether consecutive codes of one input answer alike, whatever the unknown inputs are."""
     varied = _input(implant, field)
     bits = _bits(implant, varied)
-    start, stop = (min(max(end, 0), varied.top + 1) for end in (codes.start, codes.stop))
+    start, stop = (min(max(end, 0), varied.last_code + 1) for end in (codes.start, codes.stop))
     if _holds_names(varied):
         named = _name_codes(implant, varied)
         addresses = named[(named >= start) & (named < stop)] << varied.shift
@@ -101,6 +102,8 @@ def _influence(implant: Implant, field: Field, addresses: Words) -> int:
         codes = from_octets(octets).astype(object) & _free_bits(field)
     else:
         codes = random.randint(0, field.top + 1, len(addresses), np.int64) & _free_bits(field)
+    if field.last_code < field.top:
+        codes %= field.last_code + 1
     changed = addresses & ~_mask(field) | codes.astype(addresses.dtype) << field.shift
     return int((read_each(implant.diagram, addresses) != read_each(implant.diagram, changed)).sum())
 
@@ -120,10 +123,10 @@ def _block_runs(implant: Implant, field: Field, address: int) -> Iterator[tuple[
     waiting = [(0, field.top)]
     while waiting:
         start, low = waiting.pop()
-        if start & ~free:
+        if start & ~free or start > field.last_code:
             continue
         fixed, reading = address | start << field.shift, None
-        if not low & ~free:
+        if not low & ~free and start + low <= field.last_code:
             reading = constant_reading(implant.diagram, fixed, low << field.shift)
         if reading is None:
             waiting += [(start + (low >> 1) + 1, low >> 1), (start, low >> 1)]
@@ -162,6 +165,11 @@ def _region(implant: Implant, known: Mapping[str, int]) -> list[Domain]:
             if field.name not in built:
                 built[field.name] = listed(bits, _name_codes(implant, field) << field.shift)
             region.append(built[field.name])
+        elif field.last_code < field.top:
+            blocks = _aligned_blocks(0, field.last_code + 1)
+            region.append(
+                cubes(bits, [(at << field.shift, low << field.shift) for at, low in blocks])
+            )
         else:
             region.append(cube(bits, 0, _free_bits(field) << field.shift))
     return region

@@ -8,6 +8,7 @@ import pytest
 import olddog
 from olddog_implants.partial_queries import cases, needed, same_answer, some_query
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
+from olddog_implants.schema.scale import Scale
 from tests.support.wide_rules import MaskedRules
 
 
@@ -157,3 +158,13 @@ def test_numbers_of_128_bits_on_a_side_of_256():
     assert cases(implant, {"a": 2**127}, "b", 3) == [[span] for span in spans]
     assert same_answer(implant, {}, "b", range(8, 2**128 - 1))
     assert not same_answer(implant, {}, "b", range(7, 2**128 - 1))
+
+
+def test_a_code_past_midnight_is_no_time_of_day():
+    schema = Schema([Field("at", 11, scale=Scale(time=60))], [Field("out", 1)])
+    rules = [(0x7E0, 1440, 1), (0x7C0, 1472, 1), (0x600, 1536, 1), (0, 0, 0)]
+    implant = olddog.compile(MaskedRules(schema, rules))
+    assert implant.needs() == []
+    assert cases(implant, {}, "at", 5) == [[range(1440)]]
+    assert same_answer(implant, {}, "at", range(2048))
+    assert some_query(olddog.compile(MaskedRules(schema, rules[:3])), {}) is None
