@@ -1,10 +1,8 @@
 """An implant: a diagram, what its bits mean, and where it came from."""
 
-import datetime
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
@@ -16,13 +14,13 @@ from .diagram.batches import BatchReader
 from .diagram.diagram import Diagram, word_bits_for
 from .errors import Fault, OlddogError, QueryError
 from .schema.declarations import NO_DECLARATIONS, Declarations
-from .schema.fields import Field, Schema, check_names
+from .schema.fields import Schema, check_names
+from .schema.given_values import given_terms
 from .schema.notation import dotted
-from .schema.terms import as_written, pack_terms, term_codes
+from .schema.results import Result, answer
+from .schema.terms import pack_terms, term_codes
 from .support.files import write_atomically
 from .support.messages import shown_number
-
-Value = int | str | Decimal | datetime.date | list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,16 +88,36 @@ class Implant:
             cause = f"{self.name} answers addresses up to {last}, not {shown_number(address)}"
             raise QueryError(Fault.ADDRESS, cause)
 
-    def ask(self, /, **inputs: object) -> dict[str, Value]:
-        """Answer by name, as the named arrow does. Raises `QueryError` where it would fault."""
-        word = covered_word(self, pack_terms(self.schema.inputs, _terms(inputs), self.declarations))
-        return {field.name: _as_python(field, field.extract(word)) for field in self.schema.outputs}
+    def ask(self, /, **inputs: object) -> Result | list[Result]:
+        """Answer by name, as the named arrow does. Raises `QueryError` where it would fault.
+
+        Under a hit policy that collects several results, the answer is a list of them.
+        """
+        fields, declared = self.schema.inputs, self.declarations
+        address = pack_terms(fields, given_terms(fields, inputs, declared), declared)
+        return answer(self.schema, covered_word(self, address))
+
+    def ask_many(self, columns: Any) -> Any:
+        """`ask` for each row of a dict of columns, or of a pandas or polars frame.
+
+        The result is of the same kind. It has a column for each output, and one for the `fault`.
+        """
+        from .queries.columns.ask_many import ask_many
+
+        return ask_many(self, columns)
 
     def needs(self, /, **known: object) -> list[str]:
         """The other inputs that can still change the answer, the most telling first."""
         from .partial_queries import needed
 
-        return needed(self, term_codes(self.schema.inputs, _terms(known), self.declarations))
+        fields, declared = self.schema.inputs, self.declarations
+        return needed(self, term_codes(fields, given_terms(fields, known, declared), declared))
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Implant"], tuple[bytes]]:
+        """As its file, and so without the tables that use has built."""
+        from .file_format import implant_from_bytes, implant_to_bytes
+
+        return implant_from_bytes, (implant_to_bytes(self),)
 
     def __repr__(self) -> str:
         return f"<Implant {self.name!r}: {self.diagram.nodes:,} nodes>"
@@ -123,19 +141,3 @@ def _integers(addresses: object) -> NDArray[Any]:
         if all(type(each) is int or isinstance(each, np.integer) for each in exact.flat):
             return np.array([int(each) for each in exact.flat], object).reshape(exact.shape)
     raise OlddogError(f"addresses must be integers, not {array.dtype}")
-
-
-def _terms(inputs: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    return ((name, as_written(value)) for name, value in inputs.items())
-
-
-def _as_python(field: Field, code: int) -> Value:
-    if field.scale:
-        steps = code + field.scale.minimum
-        if field.scale.date:
-            return datetime.date.fromordinal(steps)
-        return Decimal(field.scale.spell(steps)) if field.scale.places else steps
-    names = field.vocabulary.names(code) if field.vocabulary else None
-    if names is None:
-        return code
-    return names if field.is_flags else names[0]

@@ -6,10 +6,11 @@ from decimal import Decimal
 from typing import Any
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.implant import Implant, Value
+from olddog_implants.implant import Implant
 from olddog_implants.schema.declarations import Declarations
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import WORD_BITS
+from olddog_implants.schema.results import Value
 from olddog_implants.schema.terms import spell_value
 
 from ..evidence.headers import fits_addresses

@@ -1,0 +1,1 @@
+"""Questions beyond a single query: whole columns of them, and questions asked backwards."""

@@ -1,0 +1,135 @@
+"""Answers columns of inputs with columns of outputs, in the kind of container that they came in."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...diagram.words import Words, kind_for
+from ...errors import Fault, OlddogError, QueryError
+from ...implant import Implant
+from ...schema.fields import Field
+from ...schema.results import items_of, python_value
+from ...schema.terms import find_field, pack_terms
+from ...support.messages import shown
+from .codes import FAULTS, Encoder
+from .column import Column, object_array, of_array, of_objects, with_nulls
+
+FAULT_COLUMN = "fault"
+
+_log = logging.getLogger("olddog.lookup")
+
+
+def ask_many(implant: Implant, given: Any) -> Any:
+    library = _library_of(given, "DataFrame")
+    if not (library or isinstance(given, Mapping)):
+        raise OlddogError(
+            "ask_many takes a dict of columns, or a DataFrame of pandas or polars, "
+            f"and not a {type(given).__name__}"
+        )
+    headers = list(given.columns if library else given)
+    used = {field: headers[at] for field, at in match_columns(implant, headers).items()}
+    columns = {field: _column_of(field, given[header]) for field, header in used.items()}
+    lengths = {len(given)} if library else {column.rows for column in columns.values()}
+    if len(lengths) > 1:
+        each = ", ".join(f"{field.name} has {column.rows:,}" for field, column in columns.items())
+        raise OlddogError(f"the columns differ in their number of rows: {each}")
+    answers = _answers(implant, *_read(implant, columns, lengths.pop()))
+    if library:
+        return library.frame_of(answers, given)
+    arrays = {name: object_array(values).take(at) for name, (_, (values, at)) in answers.items()}
+    if all(isinstance(given[header], Sequence) for header in used.values()):
+        return {name: array.tolist() for name, array in arrays.items()}
+    return arrays
+
+
+def required_inputs(implant: Implant) -> list[str]:
+    defaults = implant.declarations.defaults
+    return [f.name for f in implant.schema.inputs if not (f.is_flags or f.name in defaults)]
+
+
+def match_columns(implant: Implant, headers: Sequence[object]) -> dict[Field, int]:
+    """Where each input stands among the headers, in their order. Other columns may be there too."""
+    inputs = implant.schema.inputs
+    places: dict[Field, int] = {}
+    for place, header in enumerate(headers):
+        field = find_field(inputs, str(header))
+        if field and places.setdefault(field, place) != place:
+            raise QueryError(Fault.FIELD, f"two columns are called {shown(field.name)}")
+    unused = [shown(str(each)) for at, each in enumerate(headers) if at not in places.values()]
+    for field in (field for field in inputs if field not in places):
+        lack = f"there is no column for {shown(field.name)}"
+        if not places or field.name in required_inputs(implant):
+            known = ", ".join(field.name for field in inputs)
+            raise QueryError(Fault.FIELD, f"{lack}; the inputs are {known}")
+        if unused:  # one of which may be this input, misspelt
+            value = implant.declarations.defaults.get(field.name, "none")
+            _log.warning("%s among %.200s, so every row has %s", lack, ", ".join(unused), value)
+    return places
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    keys = {each.casefold() for each in taken}
+    candidates = (name, *(f"{name}_{number}" for number in range(2, len(keys) + 3)))
+    return next(each for each in candidates if each.casefold() not in keys)
+
+
+def _library_of(data: object, kind: str) -> ModuleType | None:
+    for base in type(data).__mro__:
+        package = base.__module__.partition(".")[0]
+        if package in ("pandas", "polars") and base.__name__ == kind:
+            return import_module(f".{package}_frames", __package__)
+    return None
+
+
+def _column_of(field: Field, data: Any) -> Column:
+    if library := _library_of(data, "Series"):
+        column: Column = library.column_of(data)
+        return column
+    if isinstance(data, Sequence) and not isinstance(data, str | bytes):
+        return of_objects(data)
+    if isinstance(data, np.ma.MaskedArray) and data.ndim == 1:
+        return with_nulls(data.compressed(), np.ma.getmaskarray(data))
+    if hasattr(data, "__array__") and (array := np.asarray(data)).ndim == 1:
+        return Column(array)
+    raise OlddogError(f"the column {shown(field.name)} must be a sequence or a flat array")
+
+
+def _read(
+    implant: Implant, columns: Mapping[Field, Column], rows: int
+) -> tuple[Words, NDArray[np.uint8]]:
+    """Each row's result, and its first fault."""
+    left_out = [field for field in implant.schema.inputs if field not in columns]
+    defaults = pack_terms(left_out, (), implant.declarations)
+    addresses: Words = np.full(rows, defaults, kind_for(implant.schema.input_bits))
+    faults = np.zeros(rows, np.uint8)
+    for field, column in columns.items():
+        codes, own = Encoder(field, implant.declarations).column(column)
+        addresses |= codes.astype(addresses.dtype, copy=False) << field.shift
+        if own.any():
+            faults = np.where(faults, faults, own)
+    results = implant.batch_reader.read_many(addresses)
+    faults[(results < implant.diagram.covered_mask) & (faults == 0)] = FAULTS.index(Fault.UNKNOWN)
+    return results, faults
+
+
+def _answers(
+    implant: Implant, results: Words, faults: NDArray[np.uint8]
+) -> dict[str, tuple[Field | None, Column]]:
+    """A row with a fault has a null in every output."""
+    answers: dict[str, tuple[Field | None, Column]] = {}
+    faulted = np.flatnonzero(faults)
+    for field in implant.schema.outputs:
+        codes, places = of_array(results >> field.shift & field.top)
+        assert places is not None
+        spell = items_of if field.each else python_value
+        values = [*(spell(field, int(code)) for code in codes), None]
+        places[faulted] = len(codes)
+        answers[field.name] = field, Column(values, places)
+    spelled = [fault and fault.value for fault in FAULTS]
+    answers[unused_name(FAULT_COLUMN, answers)] = None, Column(spelled, faults.astype(np.intp))
+    return answers

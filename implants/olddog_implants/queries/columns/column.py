@@ -1,0 +1,83 @@
+"""A column as its values and, for each row, which of them it holds."""
+
+import datetime
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...schema.fields import Field
+from ...schema.scale import Scale
+
+Places = NDArray[np.intp]
+NULL = -1
+
+# Within each of these types, values that are equal are also written alike.
+_PLAIN_TYPES = (str, int, float, bool, datetime.date)
+_MOST_COUNTED = 1 << 20
+
+
+class Column(NamedTuple):
+    """Row `r` holds `values[places[r]]`, or a null at `NULL`; with no places, `values[r]`."""
+
+    values: Sequence[Any] | NDArray[Any]
+    places: Places | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.values if self.places is None else self.places)
+
+
+def of_objects(values: Sequence[Any]) -> Column:
+    kinds = set(map(type, values)) - {type(None)}
+    is_plain = len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES)
+    keys = values if is_plain else list(map(_key, values))
+    distinct = dict(zip(keys, values, strict=True))
+    numbers = {key: number for number, key in enumerate(distinct)}
+    places = np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
+    if is_plain and kinds <= {int, float} and None not in distinct:
+        array = np.array(list(distinct))
+        if kinds == {float} or array.dtype.kind == "i":
+            return Column(array, places)
+    return Column(list(distinct.values()), places)
+
+
+def _key(value: Any) -> Hashable:
+    """To Python 1, 1.0 and True are equal, but they are different names."""
+    if type(value) in _PLAIN_TYPES:
+        return type(value), value
+    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        return list, *map(str, value)
+    return type(value), str(value)
+
+
+def of_array(array: NDArray[Any]) -> Column:
+    """With each distinct value once."""
+    if array.dtype.kind in "OUST":
+        return of_objects(array.tolist())
+    if array.dtype.kind in "iu" and len(array) and 0 <= array.min() <= array.max() < _MOST_COUNTED:
+        array = array.astype(np.intp, copy=False)
+        present = np.bincount(array) > 0
+        return Column(np.flatnonzero(present), (np.cumsum(present) - 1).take(array))
+    return Column(*np.unique(array, return_inverse=True))
+
+
+def with_nulls(values: NDArray[Any], is_null: NDArray[np.bool_]) -> Column:
+    """`values` are those of the other rows."""
+    return Column(values, np.where(is_null, NULL, np.cumsum(~is_null) - 1))
+
+
+def object_array(values: Sequence[Any]) -> NDArray[Any]:
+    """`np.array` would make a further dimension of lists."""
+    return np.fromiter(values, object, len(values))
+
+
+def holds_machine_integers(field: Field) -> bool:
+    scale = field.scale or Scale()
+    return field.kind == "numbers" and not scale.places and largest_steps(field) < 1 << 63
+
+
+def largest_steps(field: Field) -> int:
+    least = field.scale.minimum if field.scale else 0
+    return max(-least, least + field.top)

@@ -1,0 +1,35 @@
+"""Columns from and to pandas, which is imported only if the caller passed some of its data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...schema.fields import Field
+from .column import Column, holds_machine_integers, object_array, of_objects, with_nulls
+
+
+def column_of(series: Any) -> Column:
+    kind = series.dtype.kind
+    if kind in "iuf":
+        is_null = series.isna().to_numpy()
+        if is_null.any():
+            return with_nulls(series.dropna().to_numpy(), is_null)
+        return Column(series.to_numpy())
+    is_text = pd.api.types.is_string_dtype(series.dropna() if series.dtype == object else series)
+    if kind != "O" or is_text or isinstance(series.dtype, pd.CategoricalDtype):
+        places, values = pd.factorize(series)
+        return Column(values.to_numpy(), places)
+    return of_objects(np.where(series.isna(), None, series.to_numpy(object)).tolist())
+
+
+def frame_of(columns: Mapping[str, tuple[Field | None, Column]], like: Any) -> Any:
+    """The types depend on the fields alone, so that every batch of a larger job has the same."""
+    series = {}
+    for name, (field, (values, places)) in columns.items():
+        if field and holds_machine_integers(field):
+            series[name] = pd.Series(pd.array(values, "Int64").take(places), copy=False)
+        else:
+            series[name] = pd.Series(object_array(values).take(places), dtype=object, copy=False)
+    return pd.DataFrame(series, copy=False).set_axis(like.index)
