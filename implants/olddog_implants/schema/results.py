@@ -17,6 +17,10 @@ _NO_ITEMS = "none"
 def answer(schema: Schema, word: int) -> Result | list[Result]:
     if not schema.has_several_results:
         return {field.name: python_value(field, field.extract(word)) for field in schema.outputs}
+    return several_results(schema, word)
+
+
+def several_results(schema: Schema, word: int) -> list[Result]:
     columns = [items_of(field, field.extract(word)) for field in schema.outputs]
     names = [field.name for field in schema.outputs]
     return [dict(zip(names, row, strict=False)) for row in zip(*columns, strict=False)]

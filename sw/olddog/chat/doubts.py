@@ -22,7 +22,7 @@ from ..evidence.values import written
 from ..prompting.exact_names import exact_names
 from .written import defaults_used, table_of, values_in
 
-_NUMBER = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|-?[0-9]+(?:[.,][0-9]+)*")
+_NUMBER = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|-?[0-9]+(?:[.,:][0-9]+)*")
 _NO_NAMES = ("", "none", NOT_GIVEN)
 _EVERYDAY_WORD = -2.0  # the weight of "it", which is no mention of the name IT
 _LONGEST_MESSAGE = 20_000  # characters: of a longer one, only the exact names and numbers count
@@ -242,5 +242,5 @@ def _has_number(text: str, term: _Term) -> bool:
     return any(
         term.code in written(term.slot.field, reading).codes
         for number in _NUMBER.findall(text)
-        for reading in (number.replace(",", ""), *number.lstrip("-").split(","))
+        for reading in (number.replace(",", ""), *re.split("[,:]", number.lstrip("-")))
     )

@@ -106,7 +106,7 @@ def _uncovered(request: Request, settled: Query) -> Decision:
 
 def _few_cases(request: Request, settled: Query, slot: Slot) -> Sequence[Sequence[range]]:
     """Those of an input that was left out. Empty if they are too many to list."""
-    if request.fills[slot].evidence != Evidence.MISSING or slot.kind == Kind.FLAGS:
+    if request.fills[slot].evidence != Evidence.MISSING or slot.kind in (Kind.FLAGS, Kind.DIGITS):
         return ()
     found = cases(request.table.implant, _codes(settled), slot.name, _MOST_CASES) or ()
     is_long = slot.names and any(sum(map(len, case)) > _MOST_NAMES_IN_A_CASE for case in found)

@@ -7,8 +7,8 @@ from ipaddress import IPv6Address
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, dotted
+from olddog_implants.support.unit_names import Unit
 
-from .recognisers.quantities.unit_names import Unit
 from .recognisers.quantities.units import parse_unit, unit_of
 from .recognisers.words import header_words, is_english, is_everyday, split_words, stems
 

@@ -24,6 +24,8 @@ _STATED = re.compile(r"(?:\w+ )?(?:is|are|:|=|will be|would be) (.*)")
 
 def tells(table: Table, query: Query, word: int, prose: str) -> bool:
     """Whether it gives the first output, and nothing against the answer."""
+    if table.implant.schema.has_several_results:
+        return False  # nothing checks that a sentence keeps each result's values together
     first = table.implant.schema.outputs[0]
     value = in_words(first, first.extract(word))
     is_told = set(_numbers(value)) <= set(_numbers(prose))

@@ -42,6 +42,8 @@ class Kind(Enum):
     FLAGS = auto()
     NUMBER = auto()
     DATE = auto()
+    TIME = auto()
+    DIGITS = auto()
 
 
 class Slot:
@@ -153,7 +155,8 @@ class Table:
         self.slots = [Slot(implant, field) for field in implant.schema.inputs]
         self.rivals = {slot: self._rivals_of(slot) for slot in self.slots}
         for slot, rivals in self.rivals.items():
-            if slot.direction is None and len(rivals) == 1 and slot.kind in (Kind.NAME, Kind.DATE):
+            has_ends = slot.kind in (Kind.NAME, Kind.DATE, Kind.TIME, Kind.DIGITS)
+            if slot.direction is None and len(rivals) == 1 and has_ends:
                 slot.direction = self._implied_direction(slot, rivals[0])
             their_header = frozenset[str]().union(*(each.header for each in rivals))
             their_words = their_header.union(*(each.cues for each in rivals))
@@ -188,7 +191,8 @@ def _kind(field: Field, is_yes_or_no: bool) -> Kind:
         return Kind.YES_OR_NO
     if field.vocabulary:
         return Kind.FLAGS if field.is_flags else Kind.NAME
-    return Kind.DATE if field.scale and field.scale.date else Kind.NUMBER
+    kinds = {"dates": Kind.DATE, "times": Kind.TIME, "prefixes": Kind.DIGITS}
+    return kinds.get(field.kind, Kind.NUMBER)
 
 
 def _yes_and_no(field: Field) -> tuple[str, str] | None:

@@ -1,6 +1,7 @@
 """An input's value as a query would write it, and the codes that it stands for."""
 
 import datetime
+from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ class Value(NamedTuple):
 
 def written(field: Field, text: str) -> Value:
     try:
-        code = parse_value(field, text)
+        # Whether words that the table lacks may reach its rows for any name is decided later.
+        code = parse_value(field if field.unlisted is None else replace(field, unlisted=None), text)
     except QueryError:
         return Value(text, range(0))
     return Value(text, range(code, code + 1))

@@ -89,13 +89,16 @@ def _pick(field: Field, named: list[int], rng: random.Random) -> int:
         return rng.choice(named)
     if not field.scale:
         return rng.getrandbits(rng.randint(1, field.bits))
+    if field.scale.last_step:
+        return rng.randint(0, field.scale.last_step)
     code = rng.getrandbits(field.bits)
     fraction: int = (code + field.scale.minimum) % 10**field.scale.places
     return code - fraction if fraction <= code and rng.getrandbits(1) else code
 
 
 def _is_named(field: Field, address: int) -> bool:
-    return not field.vocabulary or field.vocabulary.names(field.extract(address)) is not None
+    code = field.extract(address)
+    return field.vocabulary.names(code) is not None if field.vocabulary else code <= field.last_code
 
 
 def _can_flip(diagram: Diagram) -> NDArray[np.bool_]:

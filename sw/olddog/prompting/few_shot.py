@@ -171,7 +171,7 @@ class _Examples:
 
     def _about_an_unlisted_name(self, address: int) -> Iterator[Exchange]:
         field = self._named
-        if field is None or field.vocabulary is None:
+        if field is None or field.vocabulary is None or field.unlisted is not None:
             return
         candidates = (f"{_UNLISTED_NAME} {number or ''}".strip() for number in count())
         name = next(name for name in candidates if field.vocabulary.code(name) is None)

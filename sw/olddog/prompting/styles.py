@@ -106,7 +106,9 @@ class _RawStyle(Style):
         if implant.schema.is_wide:
             raise OlddogError(f"only the named style can be used: {only_by_name(implant)}")
         for field in self._inputs + self._outputs:
-            if field.scale and (field.scale.minimum or field.scale.places or field.scale.date):
+            if field.scale and (
+                field.scale.minimum or field.scale.places or field.kind != "numbers"
+            ):
                 raise OlddogError(
                     f"field {field.name!r} is on a scale, which only the named style converts"
                 )
@@ -227,7 +229,9 @@ def kind_of(field: Field) -> str:
         return "names, or none" if field.is_flags else "name"
     if holds_addresses(field):
         return "IP address"
-    return "YYYY-MM-DD" if field.scale and field.scale.date else "number"
+    if field.scale and field.scale.time:
+        return "HH:MM" if field.scale.time == 60 else "HH:MM:SS"
+    return {"dates": "YYYY-MM-DD", "prefixes": "digits"}.get(field.kind, "number")
 
 
 def terms_of(query: Query) -> str:

@@ -31,7 +31,7 @@ def _address(rng: random.Random, implant: Implant) -> int:
         if field.is_flags:
             code = sum(flag for flag in codes if rng.random() < 0.5)
         else:
-            code = rng.choice(codes) if codes else rng.randint(0, field.top)
+            code = rng.choice(codes) if codes else rng.randint(0, field.last_code)
         address |= code << field.shift
     return address
 

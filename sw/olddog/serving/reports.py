@@ -68,8 +68,8 @@ def _field(field: Field, is_wide: bool) -> dict[str, Any]:
     if field.vocabulary:
         names = list(islice(field.vocabulary.codes, _MOST_NAMES))
         return {**common, "kind": "flags" if field.is_flags else "name", "names": names}
-    kind = "date" if field.scale and field.scale.date else "number"
-    ends = [spell_value(field, end) for end in (0, field.top)]
+    kind = field.scale.kind if field.scale else "number"
+    ends = [spell_value(field, end) for end in (0, field.last_code)]
     return {**common, "kind": kind, "range": ends, "addresses": holds_addresses(field)}
 
 

@@ -177,7 +177,7 @@ def test_any_name_survives(open_socket):
     for name in ODD_NAMES:
         terms = f"place: {escape(name)}; mark\\; s: x\\, y, Ünï; price: 1.50; day: 2024-02-29; n: 7"
         assert forced(socket, f"⟦{terms}⟧ →") == f" ⟦{terms}⟧"
-    assert forced(socket, "⟦é⟧ ∈") == " ⟨!name⟩"
+    assert forced(socket, "⟦é⟧ ∈") == forced(socket, "⟦É⟧ ∈") == " ⟨144.0.0.0⟩"
 
 
 def test_names_with_one_hash_stay_apart(open_socket):

@@ -28,11 +28,17 @@ def setup(make):
     return ChatSetup(ChatOptions())
 
 
-def gist(make, turns):
-    """The values of the last turn's queries, or else its outcome. ` >> ` parts the turns."""
+def last_turn(make, turns):
+    """` >> ` parts the turns."""
     with Socket(make()) as socket:
         chat = Conversation(socket, None, setup(make).briefing(socket), ChatOptions())
         *_, turn = map(chat.say, turns.split(" >> "))
+    return turn
+
+
+def gist(make, turns):
+    """The values of the last turn's queries, or else its outcome."""
+    turn = last_turn(make, turns)
     if turn.outcome != "answered":
         return turn.outcome
     queries = (answer.query.split("; ") for answer in turn.answers)

@@ -7,6 +7,15 @@ own, from which each implant's code follows, if it has one.
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from olddog_implants.bdd.codes import (
+    Code,
+    digit_strings,
+    fineness,
+    rescaled,
+    scale_of,
+    steps_in,
+    union,
+)
 from olddog_implants.bdd.space import Bdd
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary
@@ -14,7 +23,6 @@ from olddog_implants.schema.notation import escape, name_key
 from olddog_implants.schema.scale import AT_LEAST, AT_MOST, LAST_DAY, Scale
 from olddog_implants.schema.terms import spell_value
 
-from ..codes import Code, digit_strings, fineness, rescaled, scale_of, steps_in, union
 from ..labels import input_label
 
 

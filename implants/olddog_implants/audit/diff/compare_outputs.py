@@ -3,13 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from olddog_implants.bdd.codes import Code, fineness, rescaled, scale_of, union
 from olddog_implants.bdd.space import Bdd
 from olddog_implants.errors import QueryError
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
 from olddog_implants.schema.terms import parse_value, spell_value
-
-from ..codes import Code, fineness, rescaled, scale_of, union
 
 Side = tuple[Field, Code]
 

@@ -7,6 +7,7 @@ from itertools import accumulate, islice
 
 from oxidd.util import DDMemoryError
 
+from olddog_implants.bdd.codes import Code, union
 from olddog_implants.bdd.from_diagram import diagram_to_bdds
 from olddog_implants.bdd.points import count, least_point, value_at
 from olddog_implants.bdd.space import Bdd, Space
@@ -17,7 +18,6 @@ from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape, name_key
 from olddog_implants.schema.terms import parse_value, spell_terms
 
-from ..codes import Code, union
 from ..describe_fields import list_some
 from .align_inputs import Question, line_up
 from .compare_outputs import answers_differ

@@ -89,7 +89,7 @@ def is_impossible(condition: Condition) -> bool:
 
 
 def _can_hold(clauses: list[Clause]) -> bool:
-    from olddog_implants.audit.codes import Code
+    from olddog_implants.bdd.codes import Code
     from olddog_implants.bdd.from_diagram import diagram_to_bdds
     from olddog_implants.bdd.space import Space
 

@@ -28,8 +28,8 @@ def whole_table(implant: Implant) -> list[str] | None:
         if field.vocabulary and field.is_flags
         for name, mask in field.vocabulary.codes.items()
     ]
-    codes = [f.vocabulary.codes.values() if f.vocabulary else range(f.top + 1) for f in plain]
-    counts = (len(f.vocabulary.codes) if f.vocabulary else f.top + 1 for f in plain)
+    codes = [f.vocabulary.codes.values() if f.vocabulary else range(f.last_code + 1) for f in plain]
+    counts = (len(f.vocabulary.codes) if f.vocabulary else f.last_code + 1 for f in plain)
     if math.prod(counts) << len(flags) > _MOST_QUERIES:
         return None
     rows = []

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from olddog_implants.support.unit_names import WORDLIKE_CURRENCIES, units_at
+
 from ..cues.utterance import Utterance
-from ..recognisers.quantities.unit_names import WORDLIKE_CURRENCIES, units_at
 from ..slots import Slot
 from ..values import of_name
 from .candidate import SURE, Candidate, Grade

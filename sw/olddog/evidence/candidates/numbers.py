@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 
+from olddog_implants.support.unit_names import Unit
+
 from ..cues.counting import (
     YEARS,
     change_sign,
@@ -17,7 +19,6 @@ from ..cues.roles import is_labelled
 from ..cues.utterance import Utterance
 from ..recognisers.quantities.amounts import Amount, in_unit
 from ..recognisers.quantities.numbers import EXACT
-from ..recognisers.quantities.unit_names import Unit
 from ..recognisers.quantities.units import holds_money, measures
 from ..recognisers.words import stems
 from ..slots import Kind, Slot, Table

@@ -26,13 +26,15 @@ from ..recognisers.addresses import find_addresses
 from ..recognisers.quantities.amounts import find_amounts
 from ..slots import Kind, Slot, Table
 from .addresses import address_candidates
-from .candidate import BARE, LIKELY, POSSIBLE, UNLIKELY, Candidate, Grade
+from .candidate import BARE, LIKELY, POSSIBLE, SURE, UNLIKELY, Candidate, Grade
 from .currencies import apart_from, currency_candidates
 from .dates import date_candidates, outside_dates, part_candidates, year_candidates
+from .digit_strings import digit_string_candidates
 from .longer_names import is_part_of_more
 from .names import AS_AN_ADJECTIVE, is_another_word, name_candidates
 from .numbers import number_candidates, numbered_candidates, vague_candidates
 from .switches import bit_candidates, switch_candidates
+from .times import time_candidates
 
 _ASKED_FOR = 4.0
 _SHORT_REPLY = 4  # words
@@ -51,8 +53,10 @@ def find_candidates(
     """In the text's order. The user was `asked` for some inputs, and gave the `known` before."""
     addresses = find_addresses(utterance.text, expected=any(s.holds_addresses for s in table.slots))
     hosts = [utterance.place(each.start, each.end) for each in addresses]
-    found = [e for e in _recognised(utterance, table, today) if not _cuts_into(e, hosts)]
-    found = _outermost([*found, *address_candidates(utterance, addresses, table)])
+    figures = [each for each in _times_and_digits(utterance, table) if not _cuts_into(each, hosts)]
+    whole = [*hosts, *(each.place for each in figures if each.weight == SURE)]
+    found = [e for e in _recognised(utterance, table, today) if not _cuts_into(e, whole)]
+    found = _outermost([*found, *figures, *address_candidates(utterance, addresses, table)])
     taken = {index for each in found if each.is_firm for index in each.place}.union(*hosts)
     starts = {s: {e.place.start for e in found if e.slot is s and e.is_firm} for s in table.slots}
     weighed = []
@@ -86,6 +90,14 @@ def find_candidates(
         grade = Grade.INFERRED if is_doubtful and each.grade == Grade.QUOTED else each.grade
         weighed.append(replace(each, weight=weight, heading=way, grade=grade))
     return list(_with_denials(utterance, weighed, taken))
+
+
+def _times_and_digits(utterance: Utterance, table: Table) -> list[Candidate]:
+    slots = table.slots
+    times = [e for s in slots if s.kind == Kind.TIME for e in time_candidates(utterance, s)]
+    clocks = [each.place for each in times if each.weight == SURE]
+    strings = (digit_string_candidates(utterance, s, table) for s in slots if s.kind == Kind.DIGITS)
+    return times + [each for some in strings for each in some if not _cuts_into(each, clocks)]
 
 
 def _cuts_into(each: Candidate, hosts: Sequence[range]) -> bool:
@@ -164,7 +176,7 @@ def _recognised(utterance: Utterance, table: Table, today: datetime.date) -> lis
             found += switch_candidates(utterance, slot, table)
         elif slot.kind == Kind.DATE:
             found += date_candidates(utterance, amounts, slot, table, today)
-        elif slot.kind != Kind.FLAGS:
+        elif slot.kind in (Kind.NAME, Kind.NUMBER):
             found += year_candidates(utterance, slot, today)
     currencies = [e for slot in table.currency_slots for e in currency_candidates(utterance, slot)]
     names = {index for each in (*found, *currencies) if each.is_firm for index in each.place}

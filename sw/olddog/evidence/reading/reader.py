@@ -12,9 +12,10 @@ from ..cues.counting import with_its_sign
 from ..cues.naming import in_the_tables_words
 from ..cues.utterance import Utterance
 from ..opinion import Opinion
+from ..recognisers.countries import find_countries
 from ..request import Evidence, Fill, Request
 from ..slots import Kind, Slot, Table
-from ..values import written
+from ..values import of_code, written
 from .assignment import assign
 from .carrying import carried, changed, narrowed, without_twins
 from .flags import Polarity, read_flags
@@ -23,6 +24,7 @@ from .ranked import ranked
 from .splitting import flags_of_question, has_flags_for_each, split_questions
 
 _FEW_WORDS = 6
+_LONGEST_CODE = 4
 
 
 class Reading:
@@ -86,7 +88,8 @@ class Reading:
         drafts = [self._fills(own, base, leftovers, opinion) for own, base in pairs]
         unspoken = [slot for slot in self.table.slots if not any(f[slot].is_new for f in drafts)]
         guesses = leftovers.guesses(unspoken, opinion, _texts(drafts[0]), self._asked)
-        requests = [Request(self.table, without_twins(self.table, f | guesses)) for f in drafts]
+        drafts = [{s: _or_any_name(s, f) for s, f in (each | guesses).items()} for each in drafts]
+        requests = [Request(self.table, without_twins(self.table, fills)) for fills in drafts]
         distinct = {tuple(fill.values for fill in each.fills.values()): each for each in requests}
         return list(distinct.values())
 
@@ -178,6 +181,18 @@ class Reading:
         is_held = kept.evidence == Evidence.CARRIED and len(kept.values) == 1 and not is_asked
         earlier = kept.values[0].codes[0] if is_held else None
         return read_flags(self.utterance, slot, own, earlier, Polarity(self.table, slot, opinion))
+
+
+def _or_any_name(slot: Slot, fill: Fill) -> Fill:
+    """Where the owner lets unlisted names in. Among codes, a word may be a listed one spelt out."""
+    if fill.evidence != Evidence.UNLISTED or slot.field.unlisted is None:
+        return fill
+    value = of_code(slot.field, slot.field.unlisted)
+    said = fill.said or fill.values[0].text
+    lengths = [len(name) for name in slot.names if name != value.text]
+    are_codes = max(lengths, default=0) <= _LONGEST_CODE < len(said)
+    is_sure = bool(find_countries(said)) if slot.countries else not are_codes
+    return Fill(Evidence.QUOTED if is_sure else Evidence.INFERRED, (value,), said, fill.is_new)
 
 
 def _only_guesses_the_default(fill: Fill, kept: Fill) -> bool:

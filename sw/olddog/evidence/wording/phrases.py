@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from olddog_implants.implant import Implant
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import unescape
+from olddog_implants.schema.results import several_results
 from olddog_implants.schema.terms import spell_value
 
 from ..decision import Query
@@ -34,6 +35,8 @@ def output_label(implant: Implant, field: Field) -> str:
 
 
 def outputs_in_words(implant: Implant, word: int) -> str:
+    if implant.schema.has_several_results:
+        return _results_in_words(implant, word)
     clauses = []
     for field in implant.schema.outputs:
         value = with_unit(
@@ -41,6 +44,22 @@ def outputs_in_words(implant: Implant, word: int) -> str:
         )
         clauses.append(f"the {output_label(implant, field)} {verb_for(field)} {value}")
     return joined_clauses(clauses)
+
+
+def _results_in_words(implant: Implant, word: int) -> str:
+    def term(name: str, value: object) -> str:
+        text = (
+            with_unit(str(value), implant.declarations.units.get(name)) if value != "" else "none"
+        )
+        return f"{name.replace('_', ' ')} {text}"
+
+    results = [
+        listed([term(*each) for each in result.items()])
+        for result in several_results(implant.schema, word)
+    ]
+    if len(results) < 2:
+        return f"the one result is {results[0]}" if results else "there is no result"
+    return f"there are {len(results)} results: {'; '.join(results)}"
 
 
 def holds_for(query: Query) -> str:

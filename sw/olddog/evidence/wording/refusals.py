@@ -9,6 +9,7 @@ from olddog_implants.schema.notation import unescape
 from ..decision import Decision, Query
 from ..reading.splitting import MOST_QUESTIONS
 from ..recognisers.names import nearest_names
+from ..slots import Kind
 from .phrases import (
     MOST_CHOICES,
     holds_for,
@@ -70,7 +71,7 @@ def refusal(decision: Decision) -> str:
 def _covered_ranges(decision: Decision, query: Query) -> Iterator[str]:
     """For each number, the least and the greatest that a rule covers, given the other inputs."""
     implant = decision.request.table.implant
-    for slot in (slot for slot in query if not slot.names):
+    for slot in (slot for slot in query if not slot.names and slot.kind != Kind.DIGITS):
         known = {s.name: v.codes[0] for s, v in query.items() if s is not slot and v.codes}
         found = (
             cases(implant, known, slot.name, _MOST_RANGES)

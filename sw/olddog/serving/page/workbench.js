@@ -59,7 +59,7 @@ function oneValue({ name, kind, names, range, addresses }, index) {
   input.setAttribute("list", choices.id);
   input.required = true;
   input.autocomplete = "off";
-  input.placeholder = kind === "name" ? `such as ${names[0]}` : addresses ? "an IP address" : `${range[0]} to ${range[1]}`;
+  input.placeholder = kind === "name" ? `such as ${names[0]}` : addresses ? "an IP address" : kind === "prefix" ? "digits" : `${range[0]} to ${range[1]}`;
   return { nodes: [label, input, choices], read: () => escapedValue(input.value.trim()) };
 }
 

@@ -6,11 +6,12 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from olddog_implants.support.unit_names import CENTS, Unit, units_named
+
 from ..addresses import find_addresses
 from .conversions import IRREGULAR, convert, convert_rate
 from .measures import MILLIONS, Reading, measure_at
 from .numbers import EXACT
-from .unit_names import CENTS, Unit, units_named
 from .units import unit_of
 
 # A pattern that ignores case takes these for ASCII letters, but `str.lower` does not.

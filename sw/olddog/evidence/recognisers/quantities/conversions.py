@@ -5,7 +5,7 @@ from functools import cache
 from itertools import product
 from typing import Any
 
-from .unit_names import CENTS, Unit
+from olddog_implants.support.unit_names import CENTS, Unit
 
 # A period that is not converted, such as "biweekly" or "every 5 weeks".
 IRREGULAR = "irregular"

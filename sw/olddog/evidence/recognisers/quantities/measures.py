@@ -4,14 +4,15 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from .numbers import Number, is_plural_at, number_at, part_after
-from .unit_names import (
+from olddog_implants.support.unit_names import (
     WORDLIKE_CURRENCIES,
     Unit,
     units_at,
-    units_misspelt,
     units_named,
 )
+
+from .misspelt_units import units_misspelt
+from .numbers import Number, is_plural_at, number_at, part_after
 
 # Marks the reading of "1.2m" as a sum or a count, which no field with another unit can take.
 MILLIONS = Unit("million", "count", ())

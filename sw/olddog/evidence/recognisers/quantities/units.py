@@ -2,13 +2,14 @@
 
 import re
 
-from ..words import header_words
-from .unit_names import (
+from olddog_implants.support.unit_names import (
     WORDLIKE_CURRENCIES,
     Unit,
     units_at,
     units_named,
 )
+
+from ..words import header_words
 
 __all__ = ["Unit", "holds_money", "measures", "parse_unit", "period_of", "unit_of"]
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from ..bdd import bit_vectors as vectors
-from ..bdd.space import Bdd, Space
 from ..schema.digit_prefixes import DIGIT_BITS
 from ..schema.fields import Field
 from ..schema.scale import Scale
+from . import bit_vectors as vectors
+from .space import Bdd, Space
 
 
 @dataclass(frozen=True)
