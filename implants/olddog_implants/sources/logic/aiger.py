@@ -3,6 +3,8 @@
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from olddog_implants.support.encodings import decode_text
@@ -41,14 +43,27 @@ def read_aiger(data: bytes, name: str) -> Circuit:
         taken = literal >> 1 in gates or literal >> 1 in inputs
         gates[_defined_variable(literal, taken, place)] = Gate(tuple(fanins), AND)
     place.line = None
-    if not _TRAILER.match(stream.read()):
+    if not _TRAILER.match(trailer := stream.read()):
         raise place.error(f"more follows the {header.gates:,} gates that its header promises")
     try:
-        return connect(inputs, gates, outputs)
+        circuit = connect(inputs, gates, outputs)
     except CycleError as error:
         raise place.error(f"a cycle: literal {2 * error.signal} feeds itself") from None
     except UndrivenError as error:
         raise place.error(f"literal {2 * error.signal} is used but never defined") from None
+    symbols = _read_symbols(trailer)
+    return replace(
+        circuit,
+        input_labels=[symbols.get(f"i{bit}", "") for bit in range(header.inputs)],
+        output_labels=[symbols.get(f"o{bit}", "") for bit in range(header.outputs)],
+    )
+
+
+def _read_symbols(trailer: bytes) -> dict[str, str]:
+    """The label of each `i0` or `o0`, up to the comments."""
+    lines = (line.split(None, 1) for line in trailer.decode(errors="replace").splitlines())
+    symbols = takewhile(lambda words: words[:1] != ["c"], lines)
+    return {words[0]: words[1].strip() for words in symbols if len(words) == 2}
 
 
 def _read_words(stream: io.BytesIO, place: Place) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from olddog_implants.support.encodings import decode_text
 from olddog_implants.support.messages import shown
@@ -29,15 +30,40 @@ _REFUSED = {
 
 def read_blif(data: bytes, name: str) -> Circuit:
     reader = _Reader(Place(name))
-    for words in _statements(decode_text(data, name), reader.place):
+    statements = _statements(decode_text(data, name), reader.place)
+    for words in statements:
         # The first model is the design. Don't-cares (.exdc) take the values that it gives them.
         if words[0] in (".end", ".exdc") or (words[0] == ".model" and reader.signals):
-            return reader.finish(ended=True)
+            circuit = reader.finish(ended=True)
+            others = _about_other_models(reader, chain([words], statements))
+            return replace(circuit, warnings=others)
         if words[0].startswith("."):
             reader.directive(words[0], words[1:])
         else:
             reader.row(words)
     return reader.finish(ended=False)
+
+
+def _about_other_models(first: "_Reader", statements: Iterator[list[str]]) -> list[str]:
+    """Unless it is told which module is the top one, Yosys may write a helper before it."""
+    others: list[str] = []
+    advice = "write the top model alone (Yosys: synth -flatten -top NAME)"
+    for keyword, *names in statements:
+        if keyword == ".model":
+            others.append(" ".join(names))
+        elif keyword == ".blackbox":
+            del others[-1:]
+        elif keyword == ".subckt" and others and names[:1] == [first.model]:
+            raise first.place.error(
+                f"the first model, {shown(first.model)}, is only a part of {shown(others[-1])}; "
+                + advice
+            )
+    if not others:
+        return []
+    return [
+        f"{first.place.file}: only its first model, {shown(first.model)}, is read, and not "
+        f"{', '.join(map(shown, others[:5]))}; if the design is another one, {advice}"
+    ]
 
 
 def _statements(text: str, place: Place) -> Iterator[list[str]]:
@@ -65,6 +91,7 @@ class _Table:
 class _Reader:
     def __init__(self, place: Place) -> None:
         self.place = place
+        self.model = ""
         self.signals: dict[str, int] = {}
         self.first_lines: dict[int, int | None] = {}
         self.inputs: list[int] = []
@@ -84,7 +111,9 @@ class _Reader:
             self.open_table = self._add_table(names)
         elif keyword in (".conn", ".barbuf") and len(names) == 2:
             self._add_table(names).cubes.append("1")
-        elif keyword != ".model" and keyword not in _IGNORED:
+        elif keyword == ".model":
+            self.model = " ".join(names)
+        elif keyword not in _IGNORED:
             statement = shown(" ".join([keyword, *names]))
             raise self.place.error(_REFUSED.get(keyword, f"{statement} is not BLIF, or is cut off"))
 
@@ -136,6 +165,12 @@ class _Reader:
             self.place.line = self.first_lines[error.signal]
             hint = "" if ended else "; with no .end, the file seems cut off"
             raise self.place.error(f"nothing drives {self._name(error.signal)}{hint}") from None
+        names = ["", *self.signals]
+        circuit = replace(
+            circuit,
+            input_labels=[names[signal] for signal in self.inputs],
+            output_labels=[names[literal >> 1] for literal in self.outputs],
+        )
         warning = f"{self.place.file} has no .end: check that its last table is whole"
         return circuit if ended else replace(circuit, warnings=[warning])
 

@@ -37,6 +37,9 @@ class Circuit:
     order: tuple[int, ...] | None = None  # set if the gates are the nodes of a BDD
     covered: int = TRUE  # the literal that marks the addresses with an answer
     warnings: Sequence[str] = ()  # what was odd about the file, but no reason to refuse it
+    input_labels: Sequence[str] = ()  # of each address bit, if the file has labels
+    output_labels: Sequence[str] = ()
+    unread_labels: Sequence[str] = ()  # of variables that have no address bit
 
 
 def input_literal(bit: int) -> int:

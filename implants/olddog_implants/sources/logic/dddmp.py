@@ -40,7 +40,17 @@ def read_dddmp(data: bytes, name: str) -> Circuit:
         nodes = _Nodes(order, Place(name, data.count(b"\n", 0, mark.end())))
         _read_text(body, count, header.has_labels(), nodes)
     nodes.place = header.at(".rootids")
-    return Circuit(len(order), nodes.gates, [nodes.literal(root) for root in roots], order)
+    labels, every_label = header.words(".suppvarnames"), header.words(".orderedvarnames")
+    return Circuit(
+        len(order),
+        nodes.gates,
+        [nodes.literal(root) for root in roots],
+        order,
+        # Version 1.0 lists the supporting variables as .varnames, and later ones all variables.
+        input_labels=labels or header.words(".varnames"),
+        output_labels=header.words(".rootnames"),
+        unread_labels=[label for label in every_label if label not in labels],
+    )
 
 
 def _lines(text: bytes, place: Place) -> Iterator[list[str]]:
@@ -80,6 +90,9 @@ class _Header:
         if keyword not in self._entries:
             raise Place(self._name).error(f"its header lacks {keyword}")
         return Place(self._name, self._entries[keyword][0])
+
+    def words(self, keyword: str) -> list[str]:
+        return self._entries.get(keyword, (None, []))[1]
 
     def number(self, keyword: str) -> int:
         return self.at(keyword).number(" ".join(self._entries[keyword][1]))

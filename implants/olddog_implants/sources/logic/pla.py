@@ -46,6 +46,8 @@ class _Reader:
         self.partial = ""  # a row may be wrapped over several lines
         self.partial_line: int | None = None
         self.labels_due = 0  # and so may a list of labels
+        self.labels: dict[str, list[str]] = {".ilb": [], ".ob": []}
+        self.open_labels: list[str] = []
 
     def directive(self, keyword: str, arguments: list[str]) -> None:
         self._check_row_is_whole()
@@ -65,6 +67,7 @@ class _Reader:
             self.type = argument
         elif keyword in (".ilb", ".ob"):
             self.labels_due = self.counts.get(keyword[:2], 0) - len(arguments)
+            self.labels[keyword] = self.open_labels = arguments
         elif keyword not in _IGNORED:
             raise self.place.error(
                 f"{shown(keyword)} is not supported: only binary-valued PLA files are read"
@@ -74,6 +77,8 @@ class _Reader:
         sized = ".i" in self.counts and ".o" in self.counts
         if (self.labels_due > 0 or not sized) and not _ROW_LIKE.fullmatch(text):
             # More labels, or a title above the sizes, which espresso passes over too.
+            if self.labels_due > 0:
+                self.open_labels += text.split()
             self.labels_due -= len(text.split())
             return
         if not sized:
@@ -113,7 +118,14 @@ class _Reader:
         gates = [self._gate(inputs + column) for column in reversed(range(outputs))]
         literals = [input_literal(inputs + bit) for bit in range(outputs)]
         warnings = [f"{place}: {mismatch}"] if promised != found else []
-        return Circuit(inputs, gates, literals, warnings=warnings)
+        return Circuit(
+            inputs,
+            gates,
+            literals,
+            warnings=warnings,
+            input_labels=self.labels[".ilb"][::-1],
+            output_labels=self.labels[".ob"][::-1],
+        )
 
     def _gate(self, output_column: int) -> Gate:
         inputs = self.counts[".i"]

@@ -28,6 +28,9 @@ class CircuitSource(Source):
     def build(self, space: Space) -> Function:
         return build_circuit(self._circuit, space)
 
+    def warnings(self) -> list[str]:
+        return list(self._circuit.warnings)
+
     def orders(self) -> list[tuple[int, ...]]:
         plain = tuple(reversed(range(self.schema.input_bits)))
         circuit = self._circuit
