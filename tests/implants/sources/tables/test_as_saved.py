@@ -75,7 +75,7 @@ def test_a_clean_file_has_its_own_hash_in_the_provenance(tmp_path):
         ('a,out\n"x,1\n"y",2\n', "rules.csv:2: the quote"),
         ("a,out\nx,#DIV/0!\n", "rules.csv:2: '#DIV/0!' in column 'out' is a spreadsheet's error"),
         ("a,out\nx,1\n\x1b[1my,2\n", "rules.csv:3: '\\x1b[1my' in column 'a' cannot be a name"),
-        (b"\xd0\xcf\x11\xe0 an old workbook", "save it as CSV"),
+        (b"\xd0\xcf\x11\xe0 an old workbook", "not a whole xls workbook"),
         (b"PK\x03\x04 cut off", "not a whole xlsx workbook"),
     ],
 )
@@ -138,7 +138,7 @@ def test_a_workbook_gives_what_its_csv_gives(tmp_path):
         (0.1 + 0.2, "General", "0.3"),
         (5.0, "General", "5"),
         (1e-7, "General", "0.0000001"),
-        (19.9, '#,##0.00 "€"', "19.90"),
+        (19.9, '#,##0.00 "€"', "19.90 €"),
         (19.989, "0.00", "19.989"),
         (0.07, "0%", "7%"),
         (0.125, "0.00%", "12.50%"),

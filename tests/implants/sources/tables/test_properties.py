@@ -18,6 +18,7 @@ from olddog_implants.diagram.diagram import COVERED
 from olddog_implants.sources.tables import open_manifest
 from olddog_implants.sources.tables.formats.csv import read_delimited
 from olddog_implants.sources.tables.manifest_writer import manifest_text
+from olddog_implants.sources.tables.read.grid import HeaderSearch
 from olddog_implants.sources.tables.read.options import TableOptions
 from tests.support.tables import Compiled, table
 
@@ -184,5 +185,5 @@ def test_more_distinct_answers_than_are_held_at_once(tmp_path):
 )
 def test_cells_are_split_as_the_standard_library_joins_them(rows, separator, quoting):
     text = as_csv([["k", "out"], *rows], delimiter=separator, quoting=quoting, lineterminator="\n")
-    grid = read_delimited("t.csv", text, ["out"], TableOptions())
+    grid = read_delimited(text, HeaderSearch("t.csv", ["out"], TableOptions()))
     assert [row.cells for row in grid.rows if row.cells != [""]] == rows

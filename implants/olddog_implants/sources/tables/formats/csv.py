@@ -5,30 +5,31 @@ quote swallow the rest of the file in silence. So the cells are split here.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
 from olddog_implants.errors import OlddogError
 
-from ..read.grid import Grid, Row, find_header, head_lines
-from ..read.options import TableOptions
+from ..read.grid import Grid, HeaderSearch, Row
 
 _SEPARATORS = (",", ";", "\t")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"? *\n', re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(#(\s|$)|```)")
 
 
-def read_delimited(name: str, text: str, wanted: Sequence[str], options: TableOptions) -> Grid:
+def read_delimited(text: str, search: HeaderSearch) -> Grid:
+    name, options = search.name, search.options
     text += "\n"
     declared = _EXCEL_SEPARATOR_LINE.match(text)
     separator = options.separator or (declared[1] if declared else None)
-    lines = text.split("\n", head_lines(options))[: head_lines(options)]
+    lines = text.split("\n", search.lines)[: search.lines]
     if options.header:
         skipped = options.header_line or _preamble_length(lines)
         first = "\n".join(text.split("\n", skipped + 1)[skipped : skipped + 1])
         separator = separator or max(_SEPARATORS, key=first.count)
-        header = find_header(name, [], wanted, options)
+        header = search.find([])
         rows = list(_rows(name, _from_line(text, skipped + 1), separator, skipped + 1))
         return Grid(name, header, _without_comments(rows, header), [], separator)
     # A header's cells can hold line breaks, so the head reaches a little past its first line.
@@ -37,11 +38,32 @@ def read_delimited(name: str, text: str, wanted: Sequence[str], options: TableOp
         mark: _first_rows(head, mark, len(lines))
         for mark in ([separator] if separator else _SEPARATORS)
     }
-    header = find_header(name, (row for rows in readings.values() for row in rows), wanted, options)
+    if not search.wanted:
+        readings = _most_regular(readings, lines, options.header_line)
+    header = search.find(row for rows in readings.values() for row in rows)
     separator = next(mark for mark, rows in readings.items() if header in rows)
     _, *rows = _rows(name, _from_line(text, header.line), separator, header.line)
     above = [row for row in readings[separator] if row.line < header.line]
     return Grid(name, header, _without_comments(rows, header), above, separator)
+
+
+def _most_regular(
+    readings: dict[str, list[Row]], lines: list[str], header_line: int | None
+) -> dict[str, list[Row]]:
+    """With no column to look for, the separator is the one that splits the most lines alike."""
+
+    def content(mark: str) -> list[Row]:
+        first = header_line or _preamble_length(lines) + 1
+        return [row for row in readings[mark] if row.line >= first]
+
+    def lines_alike(mark: str) -> int:
+        widths = Counter(len(row.cells) for row in content(mark) if len(row.cells) > 1)
+        return max(widths.values(), default=0)
+
+    # A tie goes against the comma, which is also a decimal mark.
+    mark = max(reversed(readings), key=lines_alike)
+    mark = mark if lines_alike(mark) else next(iter(readings))
+    return {mark: content(mark)}
 
 
 def _preamble_length(lines: list[str]) -> int:

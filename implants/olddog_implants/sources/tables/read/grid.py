@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from statistics import median_high
 from typing import NamedTuple
 
 from olddog_implants.errors import OlddogError
@@ -21,7 +22,10 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """`rows` are those below the header. A spreadsheet has no separator."""
+    """`rows` are those below the header. Only delimited text has a separator.
+
+    `units` and `types` are what a workbook's number formats say of a column, by its header.
+    """
 
     name: str
     header: Row
@@ -29,38 +33,71 @@ class Grid:
     above: list[Row]
     separator: str | None
     warnings: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # warnings that can change an answer
+    sheet: str | None = None
+    units: dict[str, str] = field(default_factory=dict)
+    types: dict[str, str] = field(default_factory=dict)
 
 
-def head_lines(options: TableOptions) -> int:
-    """How far down the header can be."""
-    return options.header_line or HEADER_SEARCH_LINES
+class SeveralTablesError(OlddogError):
+    """Each of the `choices` is a value of `option` that picks one of the file's tables."""
+
+    def __init__(self, message: str, option: str, choices: Sequence[str | int]) -> None:
+        super().__init__(message)
+        self.option, self.choices = option, choices
 
 
-def is_header(row: Row, wanted: Sequence[str]) -> bool:
-    keys = _keys(row)
-    return len(keys) > 1 and all(loose_key(name) in keys for name in wanted)
+@dataclass(frozen=True)
+class HeaderSearch:
+    """What the header of the file called `name` is known by."""
+
+    name: str
+    wanted: Sequence[str]
+    options: TableOptions
+    least_columns: int = 2
+
+    @property
+    def lines(self) -> int:
+        """How far down the header can be."""
+        return self.options.header_line or HEADER_SEARCH_LINES
+
+    def fits(self, row: Row) -> bool:
+        keys = _keys(row)
+        width = len(keys) if self.wanted else _width(row)
+        return width >= self.least_columns and all(loose_key(name) in keys for name in self.wanted)
+
+    def find(self, head: Iterable[Row]) -> Row:
+        """The first row that names every wanted column. Titles may stand above it."""
+        options = self.options
+        if options.header:
+            rows = [Row(options.header_line or 0, list(options.header))]
+        else:
+            rows = [row for row in head if options.header_line in (None, row.line) and _keys(row)]
+        found = sorted(filter(self.fits, rows), key=lambda row: row.line)
+        if not found:
+            raise _no_header(self.name, rows, self.wanted, options)
+        if not self.wanted:
+            usual = median_high(map(_filled, found))
+            return next(row for row in found if _width(row) >= usual)
+        near = [row for row in found if row.line <= found[0].line + _RIVAL_HEADER_LINES]
+        header = max(near, key=lambda row: len(_keys(row)))
+        for rival in near:
+            if len(_keys(rival)) == len(_keys(header)) and _keys(rival) != _keys(header):
+                raise OlddogError(
+                    f"{self.name}:{header.line}: this line and line {rival.line} both look like "
+                    "the header; say which is with --header-line"
+                )
+        return header
 
 
-def find_header(
-    name: str, head: Iterable[Row], wanted: Sequence[str], options: TableOptions
-) -> Row:
-    """The first row that names every wanted column. Titles may stand above it."""
-    if options.header:
-        rows = [Row(options.header_line or 0, list(options.header))]
-    else:
-        rows = [row for row in head if options.header_line in (None, row.line) and _keys(row)]
-    found = sorted((row for row in rows if is_header(row, wanted)), key=lambda row: row.line)
-    if not found:
-        raise _no_header(name, rows, wanted, options)
-    near = [row for row in found if row.line <= found[0].line + _RIVAL_HEADER_LINES]
-    header = max(near, key=lambda row: len(_keys(row)))
-    for rival in near:
-        if len(_keys(rival)) == len(_keys(header)) and _keys(rival) != _keys(header):
-            raise OlddogError(
-                f"{name}:{header.line}: this line and line {rival.line} both look like the "
-                "header; say which is with --header-line"
-            )
-    return header
+def _filled(row: Row) -> int:
+    return sum(bool(clean(cell)) for cell in row.cells)
+
+
+def _width(row: Row) -> int:
+    """A cross table's corner may be blank."""
+    filled = _filled(row)
+    return filled + (filled > 1 and not clean(row.cells[0]))
 
 
 def _keys(row: Row) -> set[str]:

@@ -1,0 +1,143 @@
+"""Which reading of its formatted cells each column takes: `$5.00` as it is seen, or 5.00."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
+
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import name_key
+from olddog_implants.support.messages import shown
+
+from ...read.cell_text import ANYTHING, clean, loose_key
+from ...read.grid import Grid, Row
+from ...read.options import TableOptions
+from ..header_rows import END_OF_A_RANGE
+from .cells import Formatted
+
+_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]*")
+_COMPARES = re.compile(r"[<>]|\.\.")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_ARITHMETIC = ("sum", "min", "max")
+
+_Reading = Callable[[Formatted], str]
+_BARE: _Reading = attrgetter("bare")
+_SEEN: _Reading = attrgetter("seen")
+_MATCHED: _Reading = attrgetter("matched")
+
+
+def settle_columns(grid: Grid, options: TableOptions, fields: Mapping[str, Field]) -> None:
+    """Replace each formatted cell with plain text, and note what the formats say in the grid."""
+    headers = [clean(cell) for cell in grid.header.cells]
+    indices = {
+        index
+        for row in grid.rows
+        for index, cell in enumerate(row.cells)
+        if type(cell) is Formatted
+    }
+    columns = [[index] for index in sorted(indices) if index < len(headers) and headers[index]]
+    if options.matrix:
+        # All the cells of a cross table are one output.
+        columns = [[0], list(range(1, len(headers)))]
+    by_key = {loose_key(header): field for header, field in fields.items()}
+    for column in columns:
+        name = options.matrix[2 * (column != [0])] if options.matrix else headers[column[0]]
+        places = [(row, index) for row in grid.rows for index in column if index < len(row.cells)]
+        cells = [row.cells[index] for row, index in places]
+        if _is_read(name, options, by_key):
+            _warn_of_hidden_digits(grid, name, places)
+        reading = _Column(name, cells, options).reading(by_key.get(loose_key(name)), grid)
+        for (row, index), cell in zip(places, cells, strict=True):
+            if isinstance(cell, Formatted):
+                row.cells[index] = reading(cell)
+
+
+def _among(name: str, names: Sequence[str]) -> bool:
+    return loose_key(name) in map(loose_key, names)
+
+
+def _ends(options: TableOptions) -> list[str]:
+    return [end for pair in options.ranges.values() for end in pair]
+
+
+def _is_read(name: str, options: TableOptions, fields: Mapping[str, Field]) -> bool:
+    if options.matrix or fields:
+        return bool(options.matrix) or loose_key(name) in fields
+    if options.inputs:
+        return _among(name, [*options.inputs, *options.outputs, *_ends(options)])
+    return not _among(name, options.ignore)
+
+
+def _warn_of_hidden_digits(grid: Grid, name: str, places: list[tuple[Row, int]]) -> None:
+    hiding = [
+        (row.line, cell)
+        for row, index in places
+        if isinstance(cell := row.cells[index], Formatted) and cell.hidden_by
+    ]
+    if hiding:
+        line, cell = hiding[0]
+        others = f", as do {len(hiding) - 1:,} more" if len(hiding) > 1 else ""
+        grid.doubts.append(
+            f"{grid.name}:{line}: {shown(cell.bare)} in column {shown(name)} holds more than its "
+            f"format {shown(cell.hidden_by or '')} shows{others}, and all of it is read; "
+            "enter what is meant, or change the format"
+        )
+
+
+class _Column:
+    def __init__(self, name: str, cells: list[str], options: TableOptions) -> None:
+        self._name, self._options = name, options
+        self._formatted = [cell for cell in cells if isinstance(cell, Formatted)]
+        self._texts = [cell for cell in cells if not isinstance(cell, Formatted)]
+        self._dresses = {cell.dress for cell in self._formatted} - {"none"}
+        self._units = {cell.unit for cell in self._formatted if cell.dress == "unit"}
+        types = {loose_key(field): kind for field, kind in options.types.items()}
+        self._type = types.get(loose_key(name))
+
+    def reading(self, field: Field | None, grid: Grid) -> _Reading:
+        options = self._options
+        is_output = _among(self._name, [*options.outputs, *options.matrix[2:]])
+        # Without its operator, or beside other units, a bare number says something else.
+        can_be_bare = "rule" not in self._dresses and len(self._units) < 2
+        if field and field.vocabulary:
+            return _listed(field, (_SEEN, _MATCHED, _BARE) if can_be_bare else (_SEEN, _MATCHED))
+        is_numbers = self._answers_numbers if is_output else self._matches_numbers
+        if can_be_bare and (field or self._type in ("number", "prefix") or is_numbers()):
+            grid.units.update((self._name, unit) for unit in self._units)
+            return _BARE
+        if not is_output and "mask" in self._dresses and not self._type:
+            grid.types[self._name] = "name"  # 555-1234 is no range
+        return _SEEN if is_output else _MATCHED
+
+    def _answers_numbers(self) -> bool:
+        """Whole numbers in one unit stay numbers, since their codes are their values."""
+        if self._dresses - {"unit"} or self._type:
+            return False
+        texts = [*map(_BARE, self._formatted), *filter(None, map(clean, self._texts))]
+        return self._options.hit in _ARITHMETIC or all(map(_WHOLE_NUMBER.fullmatch, texts))
+
+    def _matches_numbers(self) -> bool:
+        """A query gives the bare number, unless the format makes names of a column's values."""
+        if not self._dresses - {"unit"}:
+            return True
+        words = (word.lower() for word in _WORDS.findall(self._name))
+        is_bound = _among(self._name, [*_ends(self._options), *self._options.threshold])
+        if "mask" in self._dresses and (is_bound or any(map(END_OF_A_RANGE.fullmatch, words))):
+            return True
+        if self._dresses - {"unit"} == {"word"}:
+            # A word for one value, such as `none` for 0, among numbers.
+            numbers = [cell for cell in self._formatted if cell.dress != "word"]
+            return bool(numbers) or any(
+                text not in ANYTHING and text[-1].isdigit() for text in self._texts
+            )
+        return "mask" in self._dresses and any(map(_COMPARES.search, self._texts))
+
+
+def _listed(field: Field, readings: Sequence[_Reading]) -> _Reading:
+    """The first reading that is one of the field's names."""
+    names = set(map(name_key, field.vocabulary.codes if field.vocabulary else ()))
+
+    def choose(cell: Formatted) -> str:
+        texts = [reading(cell) for reading in readings]
+        return next((text for text in texts if name_key(clean(text)) in names), texts[-1])
+
+    return choose
