@@ -82,6 +82,6 @@ def _counterexample_lines(implant: Implant, source: Source, found: Counterexampl
         f"counterexample: {query}",
         f"  implant: {answers[0]}",
         f"  source:  {answers[1]}",
-        *([f"  rule:    {rule}"] if rule else []),
+        *(f"  rule:    {line}" for line in (rule.split("\n") if rule else ())),
         *([] if found.nameable else ["No named query reaches them: they hold codes with no name."]),
     ]

@@ -1,4 +1,4 @@
-"""`olddog why`: an answer, and the rule behind it."""
+"""`olddog why`: an answer, and the rules behind it."""
 
 import argparse
 import logging
@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from olddog_implants import bundled
+from olddog_implants.audit.labels import printable
 from olddog_implants.batch_queries import answer_queries, parse_query
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import QueryError
@@ -57,7 +58,8 @@ def run(options: argparse.Namespace) -> int:
                 status = 1
                 explain_fault(text, answer)
             print(answer if isinstance(answer, str) else answer.fault)
-            print(f"  {_reason(implant, source, text)}", flush=True)
+            for line in _reason(implant, source, text).split("\n"):
+                print(f"  {printable(line)}", flush=True)
     return status
 
 

@@ -90,7 +90,7 @@ def with_claims(space: Space, outputs: Sequence[Bdd], claims: dict[int, Bdd]) ->
     """Set each word's bits on the addresses claimed for it."""
     updated = []
     for output in outputs:
-        updated.append(_union(space, [claims[word] for word in claims if word & 1]) | output)
+        updated.append(union(space, [claims[word] for word in claims if word & 1]) | output)
         # Words that differ only in this bit are alike from here on.
         halved: dict[int, Bdd] = {}
         for word, claim in claims.items():
@@ -100,8 +100,8 @@ def with_claims(space: Space, outputs: Sequence[Bdd], claims: dict[int, Bdd]) ->
     return updated
 
 
-def _union(space: Space, sets: Sequence[Bdd]) -> Bdd:
+def union(space: Space, sets: Sequence[Bdd]) -> Bdd:
     if len(sets) < 2:
         return sets[0] if sets else space.false
     space.collect_garbage()
-    return _union(space, sets[: len(sets) // 2]) | _union(space, sets[len(sets) // 2 :])
+    return union(space, sets[: len(sets) // 2]) | union(space, sets[len(sets) // 2 :])
