@@ -1,0 +1,141 @@
+"""A field for each input, and the codes that each rule takes in it."""
+
+import datetime
+from collections.abc import Callable, Sequence
+from functools import cache, reduce
+from typing import NamedTuple
+
+from olddog_implants.schema.fields import Field, Vocabulary
+from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
+
+from ..tables.rules.cells import Condition
+from .decision_table import Cell, Column
+from .feel import NULL, Literal, Tests, places, read_tests
+from .values import EMPTY, as_name, common, distinct_names, passing, steps_of
+
+_WHOLE = ("integer", "long", "int")
+_KINDS = dict.fromkeys(("number", "double", "decimal", *_WHOLE), "number") | {
+    "string": "string",
+    "boolean": "boolean",
+    "date": "date",
+    "time": "time",
+    "dateTime": "date",
+    "date and time": "date",
+}
+_OTHER = Literal("other", None)
+_SOME_DAY = datetime.date(2000, 1, 1).toordinal()
+
+
+class Layout(NamedTuple):
+    field: Field
+    code: Callable[[Literal], int | None]
+
+
+class Input:
+    """All the columns that test one expression."""
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.name = columns[0].name
+        self._columns = columns
+        self._allowed = [cell for column in columns for cell in column.allowed]
+        cells = [*self._allowed, *(cell for column in columns for cell in column.cells)]
+        # The first cell with each text stands for them all.
+        firsts: dict[str, Cell] = {}
+        for cell in cells:
+            firsts.setdefault(cell.text, cell)
+        self._tests: dict[str, Tests] = {text: c.read(read_tests) for text, c in firsts.items()}
+        self._mentions = [
+            (literal, cell)
+            for text, cell in firsts.items()
+            for literal in self._tests[text].literals
+        ]
+        self._type = next((column.base_type for column in columns if column.base_type), "")
+        self._values = [literal for literal, _ in self._mentions if literal != NULL]
+        self._kind = _KINDS.get(self._type) or (self._values[0].kind if self._values else "string")
+        for literal, cell in self._mentions:
+            if literal.kind not in (self._kind, "null"):
+                raise cell.error(f"tests for a {literal.kind}, but the input is a {self._kind}")
+
+    def layout(self, spare_places: int) -> Layout:
+        """A number gets `spare_places` more than its tests have, for the values between them."""
+        if self._kind in ("string", "boolean"):
+            return self._names()
+        if self._kind == "time":
+            scale = Scale(time=1)
+            return self._scaled(scale, scale.bits)
+        is_date = self._kind == "date"
+        count = 0 if is_date else max([0, *(places(value.value) for value in self._values)])
+        if not is_date and (count or self._type not in _WHOLE):
+            count = min(count + spare_places, MAX_PLACES)
+        steps = [steps_of(value, count) for value in self._values] or [_SOME_DAY * is_date]
+        # Each open end needs a code of its own, past every value that a test names.
+        first, last = min(steps) - 1, max(steps) + 1
+        bits = (last - first).bit_length()
+        if is_date:
+            first = max(min(first, LAST_DAY + 1 - (1 << bits)), 1)
+        return self._scaled(Scale(count, first, is_date, open_below=True, open_above=True), bits)
+
+    def _scaled(self, scale: Scale, bits: int) -> Layout:
+        def code(literal: Literal) -> int | None:
+            return None if literal == NULL else steps_of(literal, scale.places) - scale.minimum
+
+        return Layout(Field(self.name, bits, scale=scale), code)
+
+    def _names(self) -> Layout:
+        names = distinct_names(
+            m for m in self._mentions if as_name(m[0]) != EMPTY or m[0].value == EMPTY
+        )
+        if self._kind == "boolean":
+            names |= {Literal("boolean", value): value for value in ("false", "true")}
+        names = dict(sorted(names.items(), key=lambda entry: name_key(entry[1])))
+        if self._kind == "string":
+            other, taken = "other", set(map(name_key, names.values()))
+            while name_key(other) in taken:
+                other = f"({other})"
+            names = {_OTHER: other} | names
+        allowed = self.allowed(self._with_names(names))
+        literals = list(names)
+        kept = [
+            literals[code]
+            for low, high in allowed
+            for code in range(low, high + 1)
+            if code < len(literals)
+        ]
+        if not kept:
+            raise self._allowed[0].error("allow no value that a query could give")
+        return self._with_names({literal: names[literal] for literal in kept})
+
+    def _with_names(self, names: dict[Literal, str]) -> Layout:
+        codes = {literal: code for code, literal in enumerate(names)}
+        vocabulary = Vocabulary(self.name, {names[each]: code for each, code in codes.items()})
+        bits = max((len(names) - 1).bit_length(), 1)
+        return Layout(Field(self.name, bits, vocabulary, unlisted=codes.get(_OTHER)), codes.get)
+
+    def allowed(self, layout: Layout) -> Condition:
+        last = layout.field.last_code
+        lists = (passing(self._tests[cell.text], layout.code, last) for cell in self._allowed)
+        return reduce(lambda one, other: common(one, other, last), lists, ((0, last),))
+
+    def conditions(self, layout: Layout) -> list[Condition]:
+        """For each rule. Values that are not allowed match none."""
+        last, allowed = layout.field.last_code, self.allowed(layout)
+
+        @cache
+        def condition(*texts: str) -> Condition:
+            codes = allowed
+            for text in texts:
+                codes = common(codes, passing(self._tests[text], layout.code, last), last)
+            return codes
+
+        rows = zip(*(column.cells for column in self._columns), strict=True)
+        return [condition(*(cell.text for cell in cells)) for cells in rows]
+
+    def warnings(self, layout: Layout) -> list[str]:
+        for literal, cell in self._mentions:
+            is_sought = not self._tests[cell.text].negated and cell not in self._allowed
+            if is_sought and layout.code(literal) is None:
+                return [
+                    cell.about("tests for a value that is not allowed, or that no query can give")
+                ]
+        return []
