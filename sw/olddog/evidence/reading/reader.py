@@ -192,7 +192,9 @@ def _or_any_name(slot: Slot, fill: Fill) -> Fill:
     lengths = [len(name) for name in slot.names if name != value.text]
     are_codes = max(lengths, default=0) <= _LONGEST_CODE < len(said)
     is_sure = bool(find_countries(said)) if slot.countries else not are_codes
-    return Fill(Evidence.QUOTED if is_sure else Evidence.INFERRED, (value,), said, fill.is_new)
+    if not is_sure:
+        return Fill(Evidence.UNCLEAR, (), said, fill.is_new)
+    return Fill(Evidence.QUOTED, (value,), said, fill.is_new)
 
 
 def _only_guesses_the_default(fill: Fill, kept: Fill) -> bool:
