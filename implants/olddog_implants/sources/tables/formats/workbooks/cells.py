@@ -23,6 +23,7 @@ _OPERATOR = re.compile(
 )
 _CURRENCY_LETTERS = re.compile(r"[A-Z]{3}|(kr|Rs|Rp|RM|R|S?Fr)\.?")
 _SPACED_THOUSANDS = re.compile(r"#[# ,.']*[ ,.']##0")
+_DASH = re.compile(r"\S{0,3} *[-–—] *\S{0,3}")
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -108,8 +109,8 @@ def _time(time: datetime.timedelta, code: str) -> str:
         return whole
     seen = "-" * (time.days < 0) + "".join(_duration_parts(section, milliseconds, max(units)))
     # As an input, 01:30 would be an hour and a half.
-    is_ambiguous = ":" in seen and "h" not in section.letters
-    return Formatted(whole, "label", seen, whole if is_ambiguous else seen)
+    matched = whole if ":" in seen and "h" not in section.letters else seen
+    return Formatted(matched, "label", seen, matched)
 
 
 def _duration_parts(section: Section, milliseconds: int, largest: int) -> list[str]:
@@ -181,21 +182,19 @@ def _number(value: float, code: str, mark: str) -> str:
     number = meant(value, shown_places=sections[0].places) + 0  # adding drops the sign of -0
     section = section_for(number, sections)
     before, _, after = section.parts
-    if (
-        not number
-        and re.fullmatch(r"\S{0,3} *[-–—] *\S{0,3}", before + after)
-        and "0" not in section.codes
-    ):
+    is_dash = _DASH.fullmatch(before + after) and "0" not in section.codes
+    if is_dash and not number:
         section = sections[0]  # an accountant's dash is 0, and must not match anything
     look = _look(section, negative=number < 0 and section is not sections[0])
     bare = marked_if_rounded(_bare(number, sections[0]).replace(".", mark), number)
     if look.dress == "word":
         word = look.before.strip()
-        return Formatted(bare, "word", word) if word else Formatted(bare, hidden_by=code)
-    hidden_by = code if _hides_digits(number.scaleb(look.scale), section) else None
+        dress: Dress = "rule" if re.search("[0-9]", word) and _OPERATOR.search(word) else "word"
+        return Formatted(bare, dress, word) if word else Formatted(bare, hidden_by=code)
+    hidden_by = (
+        code if look.scale < 0 or _hides_digits(number.scaleb(look.scale), section) else None
+    )
     if look.dress == "none" or look.scale < 0 or (look.dress == "mask" and number < 0):
-        # 5,000 that is shown as 5k is still 5,000, but as a bare 5 it misleads.
-        hidden_by = code if look.scale < 0 and look.dress != "unit" else hidden_by
         return Formatted(bare, hidden_by=hidden_by) if hidden_by else bare
     whole, fraction = _digits(abs(number).scaleb(look.scale), look.places)
     fraction = mark + fraction if fraction else ""

@@ -43,9 +43,9 @@ def settle_columns(grid: Grid, options: TableOptions, fields: Mapping[str, Field
         name = options.matrix[2 * (column != [0])] if options.matrix else headers[column[0]]
         places = [(row, index) for row in grid.rows for index in column if index < len(row.cells)]
         cells = [row.cells[index] for row, index in places]
-        if _is_read(name, options, by_key):
-            _warn_of_hidden_digits(grid, name, places)
         reading = _Column(name, cells, options).reading(by_key.get(loose_key(name)), grid)
+        if _is_read(name, options, by_key):
+            _warn_of_what_is_hidden(grid, name, places, reading)
         for (row, index), cell in zip(places, cells, strict=True):
             if isinstance(cell, Formatted):
                 row.cells[index] = reading(cell)
@@ -67,19 +67,22 @@ def _is_read(name: str, options: TableOptions, fields: Mapping[str, Field]) -> b
     return not _among(name, options.ignore)
 
 
-def _warn_of_hidden_digits(grid: Grid, name: str, places: list[tuple[Row, int]]) -> None:
+def _warn_of_what_is_hidden(
+    grid: Grid, name: str, places: list[tuple[Row, int]], reading: _Reading
+) -> None:
     hiding = [
         (row.line, cell)
         for row, index in places
-        if isinstance(cell := row.cells[index], Formatted) and cell.hidden_by
+        if isinstance(cell := row.cells[index], Formatted)
+        and (cell.hidden_by or (cell.dress == "word" and reading is _BARE))
     ]
     if hiding:
         line, cell = hiding[0]
-        others = f", as do {len(hiding) - 1:,} more" if len(hiding) > 1 else ""
+        how = f"in part by its format {shown(cell.hidden_by)}" if cell.hidden_by else "by a word"
+        others = f", as are {len(hiding) - 1:,} more" if len(hiding) > 1 else ""
         grid.doubts.append(
-            f"{grid.name}:{line}: {shown(cell.bare)} in column {shown(name)} holds more than its "
-            f"format {shown(cell.hidden_by or '')} shows{others}, and all of it is read; "
-            "enter what is meant, or change the format"
+            f"{grid.name}:{line}: {shown(cell.bare)} in column {shown(name)} is hidden {how}"
+            f"{others}, but is read in full; enter what is meant, or change the format"
         )
 
 
@@ -104,7 +107,8 @@ class _Column:
         if can_be_bare and (field or self._type in ("number", "prefix") or is_numbers()):
             grid.units.update((self._name, unit) for unit in self._units)
             return _BARE
-        if not is_output and "mask" in self._dresses and not self._type:
+        codes = (cell for cell in self._formatted if cell.dress == "mask" and ":" not in cell)
+        if not (is_output or self._type) and any(codes):
             grid.types[self._name] = "name"  # 555-1234 is no range
         return _SEEN if is_output else _MATCHED
 

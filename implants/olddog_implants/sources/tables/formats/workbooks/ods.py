@@ -2,14 +2,15 @@
 
 import datetime
 import io
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from olddog_implants.support.extras import require
 
 from ..limits import check_size
-from .cells import Value, cell_text
-from .ods_styles import Styles
+from .cells import Formatted, Value, cell_text
+from .ods_styles import LOCAL_CURRENCY, Styles
 from .sheets import UNCALCULATED, Merge, Sheet
 
 _ROWS = "descendant::table:table-row[count(ancestor::table:table) = 1]"
@@ -17,6 +18,11 @@ _COLUMNS = "descendant::table:table-column[count(ancestor::table:table) = 1]"
 _NUMBERS = ("float", "percentage", "currency")
 _ERROR = "@*[local-name() = 'value-type'] = 'error'"
 _LAST_COLUMN = 1 << 14
+_NOT_A_SYMBOL = re.compile(r"[0-9][0-9.,'\s]*|[-()\s\]]")
+_DURATION = re.compile(
+    r"-?P(?:(?P<days>[0-9]+)D)?T?(?:(?P<hours>[0-9]+)H)?(?:(?P<minutes>[0-9]+)M)?"
+    r"(?:(?P<seconds>[0-9.]+)S)?"
+)
 
 
 def ods_sheets(name: str, data: bytes, mark: str) -> list[Sheet]:
@@ -88,25 +94,51 @@ class _Reader:
         return texts
 
     def _text(self, cell: Any, value: Value, style: str | None) -> str:
+        """The text that was shown when the file was saved fills in what its style leaves out."""
         code = self._styles.format_code(style)
         if code == "General" and cell.type == "percentage":
             code = "General%"
-        return cell_text(value, code, self._mark)
+        if LOCAL_CURRENCY in code:
+            symbol = _NOT_A_SYMBOL.sub("", _shown(cell))
+            code = code.replace(LOCAL_CURRENCY, f"[${symbol}]")
+        if isinstance(value, str) and not cell.get_attribute_string("office:string-value"):
+            return value
+        text = cell_text(value, code, self._mark)
+        if isinstance(text, Formatted) and text.dress == "mask":
+            # A style cannot say that a mask such as 0# ## ## starts with a zero.
+            shown = _shown(cell)
+            if shown.lstrip("0 ") == text.seen.lstrip("0 "):
+                return Formatted(text.bare, "mask", shown, hidden_by=text.hidden_by)
+        return text
+
+
+def _shown(cell: Any) -> str:
+    """A comment's paragraphs lie deeper."""
+    return "\n".join(child.inner_text for child in cell.children if child.tag == "text:p")
 
 
 def _value(cell: Any) -> Value | None:
     kind = cell.get_attribute_string("office:value-type")
     has_formula = cell.get_attribute_string("table:formula")
-    if kind in _NUMBERS and not (has_formula and cell.xpath(f"self::*[{_ERROR}]")):
+    if has_formula and (cell.xpath(f"self::*[{_ERROR}]") or _shown(cell) in ("TRUE", "FALSE")):
+        return _shown(cell).replace("Err:", "#VALUE! ").partition(" ")[0]
+    if kind in _NUMBERS:
         number = cell.get_attribute_string("office:value")
         return int(number) if number.isdecimal() else float(number)
     if kind == "date":
         return datetime.datetime.fromisoformat(cell.get_attribute_string("office:date-value"))
-    if kind in ("time", "boolean"):
-        value: Value = cell.value
-        return value
-    # A comment's paragraphs lie deeper.
-    paragraphs = [child.inner_text for child in cell.children if child.tag == "text:p"]
-    if has_formula and not (kind or paragraphs):
+    if kind == "time":
+        return _duration(cell.get_attribute_string("office:time-value"))
+    if kind == "boolean":
+        return bool(cell.value)
+    if has_formula and not (kind or cell.children):
         return UNCALCULATED
-    return "\n".join(paragraphs) or cell.get_attribute_string("office:string-value") or None
+    return cell.get_attribute_string("office:string-value") or _shown(cell) or None
+
+
+def _duration(text: str) -> datetime.timedelta:
+    """odfdo takes 30.5 seconds for 305."""
+    if not (match := _DURATION.fullmatch(text)):
+        raise ValueError(f"{text} is not a duration")
+    parts = {unit: float(count) for unit, count in match.groupdict("0").items()}
+    return datetime.timedelta(**parts) * (-1 if text.startswith("-") else 1)

@@ -4,6 +4,9 @@ from typing import Any
 
 from ..limits import MAX_NESTING
 
+# An empty symbol stands for that of the computer that opens the file.
+LOCAL_CURRENCY = "[$]"
+
 _LETTERS = {"year": "y", "month": "m", "day": "d", "hours": "h", "minutes": "m", "seconds": "s"}
 _FIXED = {"text-content": "@", "day-of-week": "ddd", "am-pm": "AM/PM", "fraction": "# ?/?"}
 _MOST_DIGITS = 100
