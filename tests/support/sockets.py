@@ -120,6 +120,21 @@ def wide():
     return declared(implant, aliases={"protocol": {"udp": ["datagram"]}}, defaults={"port": "80"})
 
 
+@cache
+def calls():
+    """Times, a digit string and unlisted names. It gives its address."""
+    towns = Vocabulary("towns", {"Köln": 0, "КИЇВ": 1, "other": 2})
+    inputs = [
+        Field("town", 2, towns, unlisted=2),
+        Field("number", 28, scale=Scale(prefix=7)),
+        Field("at", 11, scale=Scale(time=60)),
+        Field("until", 17, scale=Scale(time=1)),
+    ]
+    source = Echo("calls", [Field("code", 30), *inputs[2:]])
+    source.schema = Schema(inputs, source.schema.outputs)
+    return olddog.compile(source)
+
+
 def say(socket, text):
     """Feed a whole text, and give it back with what was forced in place."""
     rest, result = text.encode() if isinstance(text, str) else text, b""

@@ -43,8 +43,8 @@ def value(rng, field):
         groups = [rng.choice([0, 0, rng.getrandbits(16)]) for _ in range(8)]
         address = IPv6Address(b"".join(group.to_bytes(2) for group in groups))
         return rng.choice([address.compressed, address.exploded.upper(), f"::{dotted(word(rng))}"])
-    near_an_end = rng.choice([0, field.top]) + rng.randint(-1, 1)
-    code = near_an_end if rng.random() < 0.2 else rng.randint(0, field.top)
+    near_an_end = rng.choice([0, field.last_code]) + rng.randint(-1, 1)
+    code = near_an_end if rng.random() < 0.2 else rng.randint(0, field.last_code)
     if not field.scale:
         return str(code)
     bound = rng.choice(["", ">=", "<="]) if code == near_an_end else ""

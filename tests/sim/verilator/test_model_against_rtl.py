@@ -11,7 +11,7 @@ import olddog
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.notation import dotted
 from tests.support import texts
-from tests.support.sockets import DEVICES, Cubes, forced, odd, pairs, say, tutorial, wide
+from tests.support.sockets import DEVICES, Cubes, calls, forced, odd, pairs, say, tutorial, wide
 from tests.support.wide_tables import random_wide_table
 
 seeded = st.integers(0, 2**64).map(random.Random)
@@ -19,7 +19,7 @@ seeded = st.integers(0, 2**64).map(random.Random)
 
 @pytest.fixture(scope="module", params=["relations", "microcode", "ascii"])
 def sockets(request):
-    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0"), wide()]
+    mounts = [odd(), tutorial(), (pairs(), "9.0.0.0"), wide(), calls()]
     options = {"live": {0: 0x3B123456, 255: 7}, "limit": 300}
     options |= {"microcode": request.param != "relations", "ascii": request.param == "ascii"}
     opened = [olddog.Socket(*mounts, device=device, **options) for device in DEVICES]

@@ -32,6 +32,14 @@ def test_inspect(run):
     assert len(run("inspect", "rates.implant", "--diagram")[1].splitlines()) == facts["nodes"] + 2
 
 
+def test_inspect_a_wide_implant(run):
+    routes = Path(__file__).parents[3] / "implants" / "format2.implant"
+    status, text, _ = run("inspect", str(routes))
+    assert status == 0 and "it answers named queries only" in text
+    facts = json.loads(run("inspect", str(routes), "--json")[1])
+    assert facts["wide"] and facts["facts"] == olddog.Implant.load(routes).facts > 2**64
+
+
 def test_inspect_draws_a_path(run):
     query = "country: DE; weight: 70"
     status, text, _ = run("inspect", "rates.implant", "--path", query, "--picture", "p.svg")
