@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from oxidd.util import DDMemoryError
 
+from ..bdd.codes import Code
 from ..bdd.from_diagram import diagram_to_bdds
 from ..bdd.points import count, least_point, value_at
 from ..bdd.space import Bdd, Space
@@ -11,7 +12,6 @@ from ..compiler.source import Source
 from ..diagram.diagram import Diagram, Reading
 from ..errors import OlddogError
 from ..schema.fields import Schema
-from .codes import Code
 
 
 @dataclass(frozen=True)
