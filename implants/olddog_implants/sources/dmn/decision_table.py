@@ -29,7 +29,8 @@ _POLICIES = {
     "COLLECT MAX": "max",
     "COLLECT COUNT": "count",
 }
-_NAME = re.compile(r"(?!(?:true|false|null)\Z)[^\W\d][\w' ?]*+(?:\.[^\W\d][\w' ?]*+)*+")
+_WORDS = r"[^\W\d](?:[\w' ?]|\b[-/]\b)*+"
+_NAME = re.compile(rf"(?!(?:true|false|null)\Z){_WORDS}(?:\.{_WORDS})*+")
 
 _Reading = TypeVar("_Reading")
 
@@ -117,7 +118,7 @@ class DecisionTable:
 
     def _input(self, element: Element, entries: list[Element]) -> Column:
         expression = element.first("inputExpression") or element
-        name = _spaced(expression.text()) or _spaced(element.get("label"))
+        name = _spaced(expression.text().replace("`", "")) or _spaced(element.get("label"))
         variable, *path = [name] if name in self._variables else map(str.strip, name.split("."))
         types = [
             self._types.resolve(expression.get("typeRef")),
@@ -125,7 +126,7 @@ class DecisionTable:
         ]
         if not name:
             raise expression.error("this input has no expression and no label")
-        if expression.text() and not (_NAME.fullmatch(name) or name in self._variables):
+        if expression.text() and not self._is_name(name):
             raise expression.error(
                 f"the input {shown(name)} is not a name, and no other FEEL is read; "
                 "give the table an input that holds its value"
@@ -133,6 +134,12 @@ class DecisionTable:
         if any(each.is_collection for each in types):
             raise expression.error(f"the input {shown(name)} is a list, and a field has one value")
         return _column(element, name, types, "inputValues", entries)
+
+    def _is_name(self, text: str) -> bool:
+        """A name may hold - and /, which between known names are operators."""
+        first, *others = re.split("[-/]", text)
+        is_arithmetic = others and any(part in self._variables for part in (first, *others))
+        return text in self._variables or bool(_NAME.fullmatch(text) and not is_arithmetic)
 
     def _output(self, element: Element, entries: list[Element], *, alone: bool) -> Column:
         name = _spaced(element.get("name")) or (self.name if alone else element.get("label"))

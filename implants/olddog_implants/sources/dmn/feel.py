@@ -108,7 +108,7 @@ def _parse(text: str, start: str, what: str) -> Tree[Any]:
         return _parser().parse(text, start)
     except UnexpectedInput as error:
         rest = text[error.pos_in_stream or 0 :]
-        where = "" if rest == text else f" from {shown(rest)} on"
+        where = f" from {shown(rest)} on" if rest != text and shown(text) != repr(text) else ""
         raise FeelError(f"is not {what}{where}, and no other FEEL is read") from None
 
 

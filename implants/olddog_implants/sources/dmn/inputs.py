@@ -52,10 +52,11 @@ class Input:
         ]
         self._type = next((column.base_type for column in columns if column.base_type), "")
         self._values = [literal for literal, _ in self._mentions if literal != NULL]
-        self._kind = _KINDS.get(self._type) or (self._values[0].kind if self._values else "string")
+        # The tests count for more than the type, which editors preset to string.
+        self._kind = self._values[0].kind if self._values else _KINDS.get(self._type, "string")
         for literal, cell in self._mentions:
             if literal.kind not in (self._kind, "null"):
-                raise cell.error(f"tests for a {literal.kind}, but the input is a {self._kind}")
+                raise cell.error(f"tests for a {literal.kind}, and others for a {self._kind}")
 
     def layout(self, spare_places: int) -> Layout:
         """A number gets `spare_places` more than its tests have, for the values between them."""
