@@ -21,18 +21,19 @@ def manifest_text(source: TableSource, path: Path) -> str:
     table = Path(source.table.name)
     relative = os.path.relpath(table.parent.resolve() / table.name, path.parent.resolve())
     given = source.table.options.given()
-    top = {
+    top: dict[str, Any] = {
         "name": source.name,
         "description": source.description,
         "table": Path(relative).as_posix(),
     }
     top |= {option: given[option] for option in READING_OPTIONS if option in given}
+    top |= {"strict": True} if source.strict else {}
     declared = as_keywords(source.declarations)
     top |= {key: declared[key] for key in ("locale", "say") if key in declared}
     lines = [f"{_key(key)} = {_value(value)}" for key, value in top.items()]
     for side, fields, columns in (
-        ("inputs", source.schema.inputs, source.inputs),
-        ("outputs", source.schema.outputs, source.outputs),
+        ("inputs", source.manifest_schema.inputs, source.inputs),
+        ("outputs", source.manifest_schema.outputs, source.outputs),
     ):
         lines += ["", f"[{side}]", *map(_field_line, fields, columns)]
     sections: dict[str, Any] = {k: declared[k] for k in ("units", "defaults") if k in declared}
@@ -41,7 +42,7 @@ def manifest_text(source: TableSource, path: Path) -> str:
     }
     for title, entries in sections.items():
         lines += ["", f"[{title}]", *(f"{_key(key)} = {_value(entries[key])}" for key in entries)]
-    for vocabulary in source.schema.vocabularies:
+    for vocabulary in source.manifest_schema.vocabularies:
         numbers = vocabulary.codes
         if vocabulary.flags:
             numbers = {name: mask.bit_length() - 1 for name, mask in numbers.items()}
@@ -56,6 +57,8 @@ def _field_line(field: Field, column: Column) -> str:
     if field.vocabulary:
         entries["flags" if field.is_flags else "names"] = _value(field.vocabulary.name)
     scale = field.scale or Scale()
+    if scale.kind in ("time", "prefix"):
+        entries["type"] = _value(scale.kind)
     if scale.places:
         entries["places"] = str(scale.places)
     if scale.minimum:

@@ -4,13 +4,16 @@ import datetime
 import hashlib
 import json
 import os
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from olddog_implants.compiler.source import Source
+from olddog_implants.errors import OlddogError
 from olddog_implants.schema.declarations import NO_DECLARATIONS, Declarations
 from olddog_implants.schema.declaring import KEYWORDS, declare
+from olddog_implants.schema.digit_prefixes import DIGIT_BITS
 from olddog_implants.schema.fields import Field, Schema, Vocabulary, check_names
 from olddog_implants.schema.notation import MAX_FIELD_BITS, MAX_SIDE_BITS, name_key
 from olddog_implants.schema.scale import MAX_PLACES, Scale
@@ -19,14 +22,19 @@ from olddog_implants.support.messages import shown, suggestion
 from olddog_implants.support.toml import Keys, TomlFile
 
 from .formats import read_grid
+from .infer.names import OTHER, UNLISTED, mentions
 from .read.cell_text import CellError, composed
+from .read.matrix import unpivoted
 from .read.numerals import to_steps
-from .read.options import READING_OPTIONS, TableOptions
-from .read.table import Table, find_column
+from .read.options import READING_OPTIONS, FieldOptions, TableOptions
+from .read.table import Column, Table, find_column
+from .read.unary_tests import DASH
+from .rules.rules import units_of_cells
 from .source import TableSource
 
-_KEYS = ("name", "description", "table", "logic", "inputs", "outputs", "names", "flags", *KEYWORDS)
-_SCALE_KEYS = ("places", "minimum", "open_below", "open_above")
+_SECTIONS = ("inputs", "outputs", "names", "flags")
+_KEYS = ("name", "description", "table", "logic", "strict", *_SECTIONS, *KEYWORDS)
+_SCALE_KEYS = ("places", "minimum", "open_below", "open_above", "type")
 _FIELD_KEYS = ("bits", "names", "flags", "column", "columns", *_SCALE_KEYS)
 
 
@@ -35,7 +43,7 @@ def open_manifest(path: Path) -> Source:
 
     # Text copied from a web page has no-break spaces where TOML wants plain ones.
     file = TomlFile(path, read_text(path).replace("\xa0", " "), most_bits=MAX_SIDE_BITS)
-    file.check_keys((), _KEYS + READING_OPTIONS)
+    file.check_keys((), (*_KEYS, *READING_OPTIONS, "ports"))
     name = composed(file.get(("name",), str, path.stem))
     with file.blaming(("name",)):
         check_names([name], "the implant's name")
@@ -45,12 +53,15 @@ def open_manifest(path: Path) -> Source:
     data = _data_file(file)
     source: Source
     if "logic" in file.content or data.suffix.lower() in logic.SUFFIXES:
-        file.check_keys((), _KEYS)
-        source = logic.open_logic(data, schema)
+        file.check_keys((), (*_KEYS, "ports"))
+        source = logic.open_logic(data, schema, ports=file.get(("ports",), bool, False))
     else:
-        source = _open_table(file, data, schema)
+        file.check_keys((), _KEYS + READING_OPTIONS)
+        source = _open_table(file, data, schema, declarations)
     source.name, source.description = name, description or source.description
-    source.declarations = declarations
+    units = {key: unit for key, unit in source.fixed_units.items() if key not in declarations.units}
+    source.declarations = declare(source.schema, {"units": units}, declarations)
+    source.strict = file.get(("strict",), bool, False)
     source.provenance = source.provenance | {
         "source": path.name,
         "table": data.name,
@@ -91,27 +102,76 @@ def _data_file(file: TomlFile) -> Path:
     raise file.error((keys[0],), f"there is no file {str(file.path.parent / written)!r}")
 
 
-def _open_table(file: TomlFile, path: Path, schema: Schema) -> TableSource:
+def _open_table(
+    file: TomlFile, path: Path, schema: Schema, declarations: Declarations
+) -> TableSource:
     given = {key: file.get((key,), object) for key in READING_OPTIONS if key in file.content}
+    sides = [field.name for field in schema.inputs], [field.name for field in schema.outputs]
     for key, value in given.items():
         with file.blaming((key,)):
-            TableOptions.checked({key: value})
-    options = TableOptions.checked(given)
+            TableOptions.checked({key: value}).check_fields(path.name, *sides)
+    options = TableOptions.checked(given | {"units": declarations.units})
+    table, indices = _read_table(file, path, schema, options)
+    inputs = [_input(table, *pair) for pair in zip(schema.inputs, indices, strict=False)]
+    outputs = [
+        table.output(_field_options(table, field, output=True), index)
+        for field, (index,) in zip(schema.outputs, indices[len(inputs) :], strict=True)
+    ]
+    with file.blaming(("unlisted",)):
+        schema = Schema(list(map(_with_unlisted, schema.inputs, inputs)), schema.outputs)
+    source = TableSource("", "", schema, inputs, outputs, {"sha256": table.digest()}, declared=True)
+    source.fixed_units = units_of_cells(schema.inputs + schema.outputs, inputs + outputs)
+    return source
+
+
+def _read_table(
+    file: TomlFile, path: Path, schema: Schema, options: TableOptions
+) -> tuple[Table, list[list[int]]]:
+    """With the columns that each field reads, the inputs first."""
     fields = [(side, name) for side in ("inputs", "outputs") for name in file.content[side]]
     headers = [_headers(file, keys) for keys in fields]
-    grid = read_grid(path, [header for pair in headers for header in pair], options)
+    pairs = zip(schema.inputs + schema.outputs, headers, strict=True)
+    by_header = {header: field for field, pair in pairs for header in pair}
+    grid = read_grid(path, [] if options.matrix else list(by_header), options, fields=by_header)
+    if options.matrix:
+        grid = unpivoted(grid, options)
     indices = [[find_column(grid, header) for header in pair] for pair in headers]
     used = [index for pair in indices for index in pair]
     for keys, pair in zip(fields, indices, strict=True):
         if any(used.count(index) > 1 for index in pair):
             raise file.error(keys, 'two fields read the same column; give one a column = "…"')
+    if options.matrix and len(used) < len(options.matrix):
+        raise file.error(("matrix",), "each of a cross table's three names needs a field")
     table = Table(grid, used, options)
     if unused := [name for index, name in enumerate(table.headers) if name and index not in used]:
         listed = ", ".join(map(shown, unused[:10]))
         table.warn(grid.header.line or 1, f"no field reads {listed}")
-    columns = [table.column(pair) for pair in indices]
-    split = len(schema.inputs)
-    return TableSource("", "", schema, columns[:split], columns[split:], {"sha256": table.digest()})
+    return table, indices
+
+
+def _field_options(table: Table, field: Field, *, output: bool) -> FieldOptions:
+    kind = {"flags": "flags", "times": "time"}.get(field.kind)
+    return replace(table.options.of_field(field.name, output=output), kind=kind)
+
+
+def _input(table: Table, field: Field, indices: list[int]) -> Column:
+    dash_is_name = bool(field.vocabulary and field.vocabulary.code(DASH) is not None)
+    options = _field_options(table, field, output=False)
+    return table.input(options, indices, dash_is_name=dash_is_name)
+
+
+def _with_unlisted(field: Field, column: Column) -> Field:
+    """Unlisted names take a code that no cell mentions: that of `other`, or one with no name."""
+    if not (column.options.unlisted and field.vocabulary and not field.is_flags):
+        return field
+    vocabulary = field.vocabulary
+    mentioned = {vocabulary.code(test.text) for test, _ in mentions(column)}
+    spare = [code for code in map(vocabulary.code, (OTHER, UNLISTED)) if code not in mentioned]
+    unnamed = set(range(min(len(vocabulary.codes), field.top) + 1)) - set(vocabulary.codes.values())
+    for code in (*spare, *sorted(unnamed)):
+        if code is not None:
+            return replace(field, unlisted=code)
+    raise OlddogError(f"{shown(field.name)} has no code left for unlisted names; add a bit")
 
 
 def _headers(file: TomlFile, keys: Keys) -> list[str]:
@@ -194,6 +254,8 @@ def _field(file: TomlFile, keys: Keys, vocabularies: dict[tuple[str, str], Vocab
 
 
 def _scale(file: TomlFile, keys: Keys) -> Scale | None:
+    if "type" in file.get(keys, dict):
+        return _typed_scale(file, keys)
     places = file.get((*keys, "places"), int, 0)
     if not 0 <= places <= MAX_PLACES:
         raise file.error((*keys, "places"), f"places must be 0 to {MAX_PLACES}")
@@ -210,3 +272,14 @@ def _scale(file: TomlFile, keys: Keys) -> Scale | None:
         raise file.error(keys, "only an input can have an open end")
     scale = Scale(places, steps, isinstance(minimum, datetime.date), below, above)
     return None if scale == Scale() else scale
+
+
+def _typed_scale(file: TomlFile, keys: Keys) -> Scale:
+    """The width says whether a time has seconds, and how many digits of a prefix count."""
+    kind, bits = file.get((*keys, "type"), str), file.get((*keys, "bits"), int)
+    if kind not in ("time", "prefix") or len(file.get(keys, dict).keys() & _SCALE_KEYS) > 1:
+        cause = 'type is "time" or "prefix", with no places, minimum or open end'
+        raise file.error((*keys, "type"), cause)
+    if kind == "prefix":
+        return Scale(prefix=max(-(-bits // DIGIT_BITS), 1))
+    return Scale(time=60 if bits <= Scale(time=60).bits else 1)

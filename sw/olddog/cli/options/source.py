@@ -96,12 +96,16 @@ _OTHER_FLAGS: dict[str, dict[str, Any]] = {
     },
     "--decision": {"metavar": "NAME", "help": "which decision table of a .dmn file"},
 }
+_COMMON_FLAGS: dict[str, dict[str, Any]] = {
+    "--strict": {"action": "store_true", "help": "refuse a source that gets a warning"},
+}
 # They say where a source was, and not what it says.
 _FILE_NAMES = ("source", "table", "options")
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
     for title, flags in (
+        ("for any source", _COMMON_FLAGS),
         ("for a table with no manifest", _TABLE_FLAGS),
         ("for a logic file or a DMN model", _OTHER_FLAGS),
     ):
@@ -113,7 +117,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 def source_options(options: argparse.Namespace) -> dict[str, Any]:
     """The options that were given, as keywords for `open_source`."""
     given: dict[str, Any] = {}
-    for flag, settings in (_TABLE_FLAGS | _OTHER_FLAGS).items():
+    for flag, settings in (_TABLE_FLAGS | _OTHER_FLAGS | _COMMON_FLAGS).items():
         keyword = settings.get("dest", flag[2:].replace("-", "_"))
         value = getattr(options, keyword)
         if value is None or value is False:
@@ -121,6 +125,10 @@ def source_options(options: argparse.Namespace) -> dict[str, Any]:
         if "dest" in settings:
             value = dict(_assignment(flag, settings["metavar"], text) for text in value)
         given[keyword] = ",".join(value) if isinstance(value, list) else value
+    # A table's cells are converted to the units that are declared beside it.
+    if given.keys() & {"outputs", "matrix"} and getattr(options, "unit", None):
+        assignments = (text.rpartition("=") for text in options.unit)
+        given["units"] = {name.strip(): unit.strip() for name, _, unit in assignments}
     return given
 
 

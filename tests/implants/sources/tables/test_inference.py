@@ -71,9 +71,8 @@ def test_input_cells(tmp_path, cells, answers):
         (["7", "007"], "--type a=name", {"types": {"a": "name"}}, "007"),
         (["1.1", "1.10"], "--type a=name", {"types": {"a": "name"}}, "1.10"),
         (["1-2", "2-1"], "ends before it starts", {"types": {"a": "name"}}, "2-1"),
-        (["<5", "5 kg"], "not a bare number", {"types": {"a": "name"}}, "5 kg"),
-        (["<5", ">=5%"], "not a bare number", {"types": {"a": "name"}}, ">=5%"),
-        (["US", "!=EU"], "negation", {"types": {"a": "name"}}, "!=EU"),
+        (["<5", "5 or so"], "is not a number", {"types": {"a": "name"}}, "5 or so"),
+        (["US", "!=EU|!=UK"], "negation", {"types": {"a": "name"}}, "!=EU"),
         (["Map", "-Key"], "--type a=flags", {"types": {"a": "flags"}}, "none"),
     ],
 )

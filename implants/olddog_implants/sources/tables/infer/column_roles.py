@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv6Address
 from itertools import product
 
@@ -15,6 +15,7 @@ from ..read.grid import Grid
 from ..read.numerals import Span, is_long
 from ..read.options import TableOptions
 from ..read.table import Column, Table, find_column
+from ..read.unary_tests import DASH
 
 _NOTES = re.compile(r"(notes?|comments?|remarks?)")
 _ROW_LABELS = re.compile(r"#|id|no\.?|nr\.?|row|rule|index|description|source|(rule|row)_?(id|no)")
@@ -34,6 +35,8 @@ _WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
 _FIRST_ADDRESS = 1 << 24
 _SAMPLE = 100
 _MOST_COLUMNS = 256
+# Beside a plus, or among alternatives, a dash is a name.
+_NAMES_A_SIGN = re.compile(r'^\+$|[|,;("] ?-(?: ?[|,;)"]|$)|^- ?[|,;]')
 _ASCII_CAPITALS = re.compile("[A-Z]+")
 
 
@@ -67,12 +70,29 @@ def assign_roles(grid: Grid, options: TableOptions) -> Roles:
     for index, why in left_out.items():
         remark = f"column {shown(headers[index])} {why}, so it is left out"
         table.warn(grid.header.line or 1, f"{remark}; to keep it, list the inputs with --inputs")
-    inputs = [(name, table.column(indices)) for name, indices in declared.items()]
+    fields = list(declared.items())
     if not options.inputs:
-        inputs += _pair_up(table, rest)
-        inputs.sort(key=lambda field: headers.index(field[1].headers[0]))
+        fields += _pair_up(table, rest)
+        fields.sort(key=lambda field: field[1][0])
+    options.check_fields(grid.name, [name for name, _ in fields], list(outputs))
+    inputs = [(name, _input(table, name, indices)) for name, indices in fields]
+    if not (options.inputs or options.matrix):
         _warn_of_row_labels(table, inputs)
-    return Roles(table, inputs, [(name, table.column([index])) for name, index in outputs.items()])
+    answers = [
+        (name, table.output(options.of_field(name, output=True), index))
+        for name, index in outputs.items()
+    ]
+    return Roles(table, inputs, answers)
+
+
+def _input(table: Table, name: str, indices: list[int]) -> Column:
+    options, texts = table.options.of_field(name, output=False), table.column(indices[:1]).texts
+    if len(indices) == 1 and not options.kind:
+        options = replace(options, kind=table.types.get(table.headers[indices[0]]))
+    dash_is_name = DASH in texts and (
+        options.kind == "name" or any(map(_NAMES_A_SIGN.search, texts))
+    )
+    return table.input(options, indices, dash_is_name=dash_is_name)
 
 
 def _declared_inputs(grid: Grid, options: TableOptions) -> dict[str, list[int]]:
@@ -110,9 +130,9 @@ def _left_out(grid: Grid, candidates: list[int], declared: list[int]) -> dict[in
     return reasons
 
 
-def _pair_up(table: Table, indices: Sequence[int]) -> list[tuple[str, Column]]:
+def _pair_up(table: Table, indices: Sequence[int]) -> list[tuple[str, list[int]]]:
     """A field for each column, but one for two such as `weight_min` and `weight_max`."""
-    typed = set(map(loose_key, table.options.types))
+    typed = set(map(loose_key, [*table.options.types, *table.options.threshold]))
     by_words = {
         tuple(_field_name(word) for word in _WORD_BREAK.split(table.headers[index])): index
         for index in indices
@@ -128,9 +148,10 @@ def _pair_up(table: Table, indices: Sequence[int]) -> list[tuple[str, Column]]:
         column = table.column([start, end])
         stem = "_".join(word for word in words if word != opening)
         if opening != "from" or _runs_from_to(column, stem):
-            fields.append((stem or ("address" if _reaches_addresses(column) else "value"), column))
+            name = stem or ("address" if _reaches_addresses(column) else "value")
+            fields.append((name, [start, end]))
             single = [index for index in single if index not in (start, end)]
-    return fields + [(_field_name(table.headers[index]), table.column([index])) for index in single]
+    return fields + [(_field_name(table.headers[index]), [index]) for index in single]
 
 
 def _field_name(header: str) -> str:
@@ -143,14 +164,22 @@ def _holds_values(column: Column) -> bool:
 
     def is_value(text: str) -> bool:
         try:
-            return column.numerals.value(text) is not None
+            return column.numerals.value(text) is not None or _is_amount(column, text)
         except CellError:
             return True
 
-    sample = column.texts[:_SAMPLE]
+    sample = [text for text in column.texts[:_SAMPLE] if text != DASH]
     if any("|" in text and is_long(text) for text in sample):
         return False
     return 2 * sum(map(is_value, sample)) >= len(sample)
+
+
+def _is_amount(column: Column, text: str) -> bool:
+    """A time, or a number with a known unit."""
+    numerals = column.numerals
+    if numerals.is_bare(text) or not all(unit.kind for unit in numerals.units_in(text)):
+        return False
+    return numerals.amount(text) is not None
 
 
 def _spans(column: Column, texts: Sequence[str]) -> list[Span]:

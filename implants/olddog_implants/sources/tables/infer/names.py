@@ -2,40 +2,47 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary, check_names
 from olddog_implants.schema.notation import MAX_FIELD_BITS, name_key
 from olddog_implants.support.messages import shown
 
-from ..read.cell_text import CellError, loose_key, split_cell
+from ..read.cell_text import CellError, split_cell
 from ..read.table import Column
-from ..rules.cells import alternatives, plain_name
+from ..read.unary_tests import Test, negated_part
+from ..rules.cells import NameReader
 
 OTHER = "other"
-
-_LIKE_A_WILDCARD = re.compile(
-    r"any|all|else|default|otherwise|\(?all\)?|[-–—?]|.+\*|(not |!).+", re.I
-)
+# For `--unlisted`, where the table has an `other` of its own.
+UNLISTED = "(unlisted)"
 
 
 def input_names(name: str, column: Column) -> Field:
-    pieces = list(_alternatives(column))
-    mentions = [(plain_name(piece), cell) for piece, cell in pieces if piece != "*"]
-    names = _distinct(column, mentions, merge=True)
-    for piece, cell in mentions:
-        if _LIKE_A_WILDCARD.fullmatch(piece):
-            remark = "is read as a name like any other; only * matches anything"
-            column.table.warnings.append(column.about(cell, remark))
-            break
-    if column.has_wildcard or len(mentions) < len(pieces):
-        taken = next((cell for piece, cell in mentions if name_key(piece) == OTHER), None)
-        if taken is None:
-            names.insert(0, OTHER)
-        else:
+    found = list(mentions(column))
+    names = _distinct(column, [(test.text, cell) for test, cell in found], merge=True)
+    spare = None
+    if column.has_wildcard or column.options.unlisted or _has_starred_alternative(column):
+        taken = next((cell for test, cell in found if name_key(test.text) == OTHER), None)
+        if taken is not None:
             remark = "is read as a name: its rows match the query `other` alone, and * matches all"
-            column.table.warnings.append(column.about(taken, remark))
-    return _names_field(name, names, 0)
+            column.doubt([taken], remark)
+        spare = OTHER if taken is None else UNLISTED if column.options.unlisted else None
+    if spare == UNLISTED and any(name_key(each) == UNLISTED for each in names):
+        raise OlddogError(f"{column.table.name}: --unlisted needs the name {OTHER} or {UNLISTED}")
+    field = _names_field(name, [spare, *names] if spare else names, 0)
+    return replace(field, unlisted=0) if column.options.unlisted else field
+
+
+def mentions(column: Column) -> Iterator[tuple[Test, str]]:
+    """Each name in an input column, with its cell."""
+    return ((test, cell) for test, cell in _alternatives(column) if test != Test("*"))
+
+
+def _has_starred_alternative(column: Column) -> bool:
+    starred = [text for text in column.texts if "*" in text]
+    return any(test == Test("*") for test, _ in _alternatives(column, starred))
 
 
 def output_names(name: str, column: Column) -> list[Field]:
@@ -48,17 +55,19 @@ def output_names(name: str, column: Column) -> list[Field]:
 
 
 def flags_field(name: str, column: Column, *, output: bool) -> Field:
-    pieces = [(text, text) for text in column.texts] if output else _alternatives(column)
-    mentions = [
+    pieces = [(Test(text), text) for text in column.texts] if output else mentions(column)
+    flags = [
         (flag if output else flag.removeprefix("-").strip(), cell)
-        for piece, cell in pieces
-        if piece != "*" and name_key(piece) != "none"
+        for (piece, _), cell in pieces
+        if name_key(piece) != "none"
         for flag in split_cell(piece, ",")
     ]
-    for flag, cell in mentions:
+    for flag, cell in flags:
+        if not output and negated_part(flag) is not None:
+            raise column.error(cell, "is a negation; write a flag that must be absent as -Flag")
         if name_key(flag) == "none":
             raise column.error(cell, "lists none, which means no flags and must stand alone")
-    names = _distinct(column, mentions, merge=True)
+    names = _distinct(column, flags, merge=True)
     if not 1 <= len(names) <= MAX_FIELD_BITS:
         where = f"{column.table.name}: column {shown(name)}"
         limit = f"a field holds 1 to {MAX_FIELD_BITS}"
@@ -72,21 +81,20 @@ def forbids_flags(column: Column) -> str | None:
     return next((text for text in column.texts if re.search(r"(^|[,|]) ?-[^\W\d]", text)), None)
 
 
-def _alternatives(column: Column) -> Iterator[tuple[str, str]]:
-    """Each alternative, with its cell."""
-    for text in column.texts:
+def _alternatives(column: Column, texts: list[str] | None = None) -> Iterator[tuple[Test, str]]:
+    reader = NameReader(column)
+    for text in column.texts if texts is None else texts:
         try:
-            yield from ((piece, text) for piece in alternatives(text))
+            yield from ((item, text) for item in reader.tests(text).items)
         except CellError as cause:
             raise column.error(text, cause) from None
 
 
-def _distinct(column: Column, mentions: Iterable[tuple[str, str]], *, merge: bool) -> list[str]:
+def _distinct(column: Column, found: Iterable[tuple[str, str]], *, merge: bool) -> list[str]:
     """Each name in its first spelling. Sorted, so that moving a row changes no code."""
     first: dict[str, tuple[str, str]] = {}
-    first_loosely: dict[str, tuple[str, str]] = {}
     reported = set()
-    for name, cell in mentions:
+    for name, cell in found:
         if name in reported:
             continue
         reported.add(name)
@@ -96,17 +104,13 @@ def _distinct(column: Column, mentions: Iterable[tuple[str, str]], *, merge: boo
             cause = "cannot be a name: it is blank, or holds a control character"
             raise column.error(cell, cause) from None
         twin, twin_cell = first.setdefault(name_key(name), (name, cell))
-        merged = twin != name
-        if not merged:
-            twin, twin_cell = first_loosely.setdefault(loose_key(name), (name, cell))
         if twin == name:
             continue
         earlier = f"{shown(twin)} on line {column.line(twin_cell)}"
         remark = f"differs only in letter case or blanks from {earlier}"
-        if merged and not merge:
+        if not merge:
             raise column.error(cell, f"{remark}; spell them alike, or pass --merge-names")
-        outcome = "they are one name" if merged else "they stay two names, as they are not ASCII"
-        column.table.warnings.append(column.about(cell, f"{remark}; {outcome}"))
+        column.table.warnings.append(column.about(cell, f"{remark}; they are one name"))
     return [first[key][0] for key in sorted(first)]
 
 

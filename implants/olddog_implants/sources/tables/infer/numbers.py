@@ -1,21 +1,23 @@
 """With no manifest: the width and scale of an input column of numbers or dates."""
 
-import datetime
 import re
 from dataclasses import dataclass
-from decimal import MAX_PREC, Context, Decimal
+from decimal import Decimal
 
+from olddog_implants.schema.digit_prefixes import MAX_DEPTH
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, WORD_MAX
 from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
 from olddog_implants.support.messages import shown
 
-from ..read.cell_text import loose_key
-from ..read.numerals import Span, places_of
+from ..read.cell_text import CellError, loose_key
+from ..read.numerals import Span, kind_of, places_of, to_steps
+from ..read.prefixes import digit_prefixes
 from ..read.table import Column
+from ..read.unary_tests import read_tests
+from ..read.units import EXACT
 
 _DOTTED = re.compile(r"[0-9]+(\.[0-9]+){3}")
-_EXACT = Context(prec=MAX_PREC)
 
 
 @dataclass(frozen=True)
@@ -37,18 +39,38 @@ def number_fields(name: str, column: Column, *, alone: bool, most_bits: int) -> 
         if word == [Field(name, WORD_BITS)]:
             return word
     cells = {text: column.numerals.spans(text) or [] for text in column.texts}
-    date = _holds_dates(column, cells)
+    kind = _kind(column, cells)
+    date = kind == "date"
     spans = [span for spans in cells.values() for span in spans]
+    if kind == "time" or column.options.kind == "time":
+        has_seconds = any(to_steps(end, 0) % 60 for span in spans for end in span.ends)
+        scale = Scale(time=1 if has_seconds else 60)
+        return [Field(name, scale.bits, scale=scale)]
     places = [_places(column, cells)]
     if places[0]:
         # Zeros that end every number, as in 5.0, are the first thing to go when bits run short.
         ends = (end for span in spans for end in span.ends if isinstance(end, Decimal))
-        places.append(max(places_of(end.normalize(_EXACT)) for end in ends))
+        places.append(max(places_of(end.normalize(EXACT)) for end in ends))
     return [
         field
         for count in dict.fromkeys(places)
         for field in _fields(name, column, spans, Scale(count, date=date), alone, most_bits)
     ]
+
+
+def prefix_field(name: str, column: Column) -> Field:
+    """It counts as many digits as the longest prefix has."""
+    depth = 1
+    for text in column.texts:
+        try:
+            items = [item.text for item in read_tests(text, ",;|").items if item.text]
+            depth = max([depth, *(len(digit_prefixes(item)[0]) for item in items)])
+        except CellError as cause:
+            raise column.error(text, cause) from None
+        if depth > MAX_DEPTH:
+            raise column.error(text, f"has more than {MAX_DEPTH} digits")
+    scale = Scale(prefix=depth)
+    return Field(name, scale.bits, scale=scale)
 
 
 def _fields(
@@ -93,17 +115,17 @@ def _holds_addresses(name: str, column: Column) -> bool:
     return any(_DOTTED.search(text) for text in column.texts if text.count(".") > 2)
 
 
-def _holds_dates(column: Column, cells: dict[str, list[Span]]) -> bool:
-    examples: dict[bool, str] = {}
+def _kind(column: Column, cells: dict[str, list[Span]]) -> str:
+    examples: dict[str, str] = {}
     for text, spans in cells.items():
         for span in spans:
             for end in span.ends:
-                examples.setdefault(isinstance(end, datetime.date), text)
-    if len(examples) == 2:
-        number = examples[False]
-        cause = f"is a date, but {shown(number)} on line {column.line(number)} is a number"
-        raise column.error(examples[True], cause)
-    return True in examples
+                examples.setdefault(kind_of(end), text)
+    kind, *others = sorted(examples, key=["date", "time", "number"].index) or ["number"]
+    for other in others:
+        where = f"{shown(examples[other])} on line {column.line(examples[other])}"
+        raise column.error(examples[kind], f"is a {kind}, but {where} is a {other}")
+    return kind
 
 
 def _places(column: Column, cells: dict[str, list[Span]]) -> int:
@@ -127,7 +149,8 @@ def _extent(ranges: list[tuple[int | None, int | None]], wildcard: bool) -> _Ext
 def lists_values(column: Column) -> bool:
     """Whether each cell of a number column is single values, with no range."""
     spans = (span for text in column.texts for span in column.numerals.spans(text) or [])
-    return len(column.headers) == 1 and all(span.low == span.high for span in spans)
+    is_plain = len(column.headers) == 1 and not column.has_negation
+    return is_plain and all(span.low == span.high for span in spans)
 
 
 def check_spellings(column: Column, advice: str) -> None:

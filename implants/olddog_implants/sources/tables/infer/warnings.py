@@ -1,7 +1,5 @@
 """With no manifest: rows and columns that are legal, but may not mean what their author did."""
 
-import re
-
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Schema
 from olddog_implants.schema.notation import name_key
@@ -9,12 +7,10 @@ from olddog_implants.support.messages import shown
 
 from ..read.cell_text import ANYTHING, loose_key
 from ..read.table import Column
-from .numbers import lists_values
+from .doubtful_names import doubt_names
+from .doubtful_numbers import doubt_numbers
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
-_THRESHOLD = re.compile(
-    r"(?<![a-z])(min|max|minimum|maximum|up.?to|at.?least|over|under|threshold)(?![a-z])"
-)
 
 
 def check_respelled_rows(schema: Schema, inputs: list[Column], outputs: list[Column]) -> None:
@@ -45,25 +41,24 @@ def warn_of_odd_rows(schema: Schema, inputs: list[Column], outputs: list[Column]
         (schema.outputs, outputs, "answers 0"),
     ):
         for field, column in zip(fields, columns, strict=True):
-            for header in () if field.is_flags else column.headers:
+            # A blank end has its own warning, which `--blank-end` settles.
+            for header in () if field.is_flags else column.headers[:1]:
                 part = table.column([table.headers.index(header)])
                 if count := part.cells.count(""):
                     others = f", as do {count - 1:,} more below it" if count > 1 else ""
                     where = f"the empty cell in column {shown(header)}"
-                    table.warn(part.line(""), f"{where} {meaning}{others}")
+                    table.doubt(part.line(""), f"{where} {meaning}{others}")
     last = [column.cells[-1] for column in inputs]
     if loose_key(last[0]) in _TOTALS and all(cell in ANYTHING for cell in last[1:]):
-        table.warn(table.lines[-1], "this looks like a row of totals, but it is read as a rule")
+        table.doubt(table.lines[-1], "this looks like a row of totals, but it is read as a rule")
 
 
 def warn_of_odd_columns(schema: Schema, inputs: list[Column]) -> None:
     for field, column in zip(schema.inputs, inputs, strict=True):
         if field.vocabulary and not column.texts:
             remark = "has no values, so a query must give it as `other`; see --type and --ignore"
-        elif (
-            not field.vocabulary and _THRESHOLD.search(field.name.lower()) and lists_values(column)
-        ):
-            remark = "matches its numbers exactly; for thresholds, write cells such as >=10 or <10"
-        else:
-            continue
-        column.table.warn(column.table.lines[0], f"column {shown(field.name)} {remark}")
+            column.table.warn(column.table.lines[0], f"column {shown(field.name)} {remark}")
+        elif field.kind == "names":
+            doubt_names(column)
+        elif field.kind in ("numbers", "dates", "times"):
+            doubt_numbers(column, [other for other in inputs if other is not column])

@@ -17,13 +17,15 @@ from .cell_text import CellError
 from .options import TableOptions
 from .prefixes import prefix_ends
 
-Value = int | Decimal | datetime.date | IPv6Address
+# A `timedelta` is a time of day.
+Value = int | Decimal | datetime.date | datetime.timedelta | IPv6Address
 
 _PLAIN_SIGNS = str.maketrans(
     dict(zip("０１２３４５６７８９．−–—＜＞\u2009\u202f’", "0123456789.---<>  '", strict=True))
     | {"≤": "<=", "≥": ">=", "…": "...", "⩽": "<=", "⩾": ">="}
 )
-_LONGEST_SPAN = 130
+_KINDS: dict[type, str] = {datetime.date: "date", datetime.timedelta: "time", IPv6Address: "IPv6"}
+LONGEST_SPAN = 130
 _MOST_DIGITS = 60
 
 _HEX = re.compile(r"0[xX][0-9a-fA-F]{1,32}")
@@ -35,6 +37,7 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]+)?"),
 }
 _FRACTION = {".": re.compile(r"[+-]?[0-9]+\.[0-9]+"), ",": re.compile(r"[+-]?[0-9]+,[0-9]+")}
+_ENGLISH_MONEY = re.compile(r"[$£¥₹] ?[0-9]+,[0-9]{3}")
 _DIGIT_RUN = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})(?:[T ]00:00(?::00)?)?")
 _YEAR_LAST = re.compile(r"\b([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})\b")
@@ -53,6 +56,8 @@ class Span(NamedTuple):
     high: Value | None
     strict_low: bool = False
     strict_high: bool = False
+    # It does not say whether its end counts, as `5-10` does not.
+    loose_end: bool = False
 
     @property
     def ends(self) -> list[Value]:
@@ -73,6 +78,8 @@ def to_steps(value: Value, places: int) -> int:
         return value.toordinal()
     if isinstance(value, IPv6Address):
         return int(value)
+    if isinstance(value, datetime.timedelta):
+        return int(value.total_seconds())
     numerator, denominator = value.as_integer_ratio()
     steps, rest = divmod(numerator * int(10**places), denominator)
     if rest:
@@ -86,37 +93,40 @@ def places_of(value: Value) -> int:
 
 def is_long(text: str) -> bool:
     """Whether it looks like IPv6, or like a number of such length that it is as often a name."""
-    return (len(text) > 18 or ":" in text) and bool(_LONG.search(_with_plain_signs(text)))
+    return (len(text) > 18 or ":" in text) and bool(_LONG.search(with_plain_signs(text)))
 
 
-class Numerals:
+class BareNumerals:
+    """Numbers with no unit, and the ranges that need no more than a sign."""
+
     def __init__(self, texts: Sequence[str], separator: str | None, options: TableOptions) -> None:
-        column = _with_plain_signs("\n".join(texts))
+        column = with_plain_signs("\n".join(texts))
         runs = set(_DIGIT_RUN.findall(column))
         points, commas = _shows_decimal_mark(runs, "."), _shows_decimal_mark(runs, ",")
         # Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         continental = separator == ";"
         self._mark = options.decimal or ("," if continental and commas and not points else ".")
         self._grouped = bool(options.decimal) or self._mark == ","
+        self._grouped |= bool(_ENGLISH_MONEY.search(column)) and not commas
         self._grouped |= any("," in run and "." in run for run in runs) and not commas
         hundreds = any(len(run) == 3 and run.isdigit() for run in runs)
         self._points_are_ambiguous = bool(separator) and not points and (continental or hundreds)
         self._date_order = options.dates or _shown_date_order(column)
-        self._spans: dict[str, list[Span] | None] = {}
+        self._bare: dict[str, list[Span] | None] = {}
 
-    def spans(self, cell: str) -> list[Span] | None:
+    def bare_spans(self, cell: str) -> list[Span] | None:
         """An input cell's alternatives, or None if it is not made of numbers or dates."""
-        if cell not in self._spans:
-            pieces = _with_plain_signs(cell).split("|")
+        if cell not in self._bare:
+            pieces = with_plain_signs(cell).split("|")
             spans = [span for piece in pieces if (span := self._span(piece.strip()))]
-            self._spans[cell] = spans if len(spans) == len(pieces) else None
-        return self._spans[cell]
+            self._bare[cell] = spans if len(spans) == len(pieces) else None
+        return self._bare[cell]
 
     def value(self, cell: str) -> Value | None:
-        return self._value(_with_plain_signs(cell))
+        return self._value(with_plain_signs(cell))
 
     def _span(self, text: str) -> Span | None:
-        if len(text) > _LONGEST_SPAN or "..." in text:
+        if len(text) > LONGEST_SPAN or "..." in text:
             return None
         if text == "*":
             return Span(None, None)
@@ -136,10 +146,10 @@ class Numerals:
     def _range(self, low: str, high: str) -> Span | None:
         low = "" if low.lower() in ("-inf", "-infinity", "-∞") else low
         high = "" if high.lower().lstrip("+") in ("inf", "infinity", "∞") else high
-        span = Span(self._value(low), self._value(high))
+        span = Span(self._value(low), self._value(high), loose_end=bool(high))
         if (low and span.low is None) or (high and span.high is None):
             return None
-        return _checked(span)
+        return checked(span)
 
     def _dashed_range(self, text: str) -> Span | None:
         """A dash is also a minus sign and a part of a date, so each one is tried."""
@@ -155,7 +165,7 @@ class Numerals:
         if match is None or value is None:
             return None
         if match[1].startswith("<"):
-            return _checked(Span(None, value, strict_high=match[1] == "<"))
+            return checked(Span(None, value, strict_high=match[1] == "<"))
         if match[1].startswith(">"):
             return Span(value, None, strict_low=match[1] == ">")
         return Span(value, value)
@@ -166,7 +176,8 @@ class Numerals:
         below, above = map(self._comparison, sorted(match.groups())) if match else (None, None)
         if not (below and above) or below.high is None or above.low is None:
             return None
-        return _checked(Span(above.low, below.high, above.strict_low, below.strict_high))
+        span = Span(above.low, below.high, above.strict_low, below.strict_high)
+        return None if "," in text and lists_two_tests(span) else checked(span)
 
     def _value(self, text: str) -> Value | None:
         if len(text) > _MOST_DIGITS or not text.isascii():
@@ -209,12 +220,12 @@ class Numerals:
         if any(pattern.fullmatch(text) for pattern in (*_GROUPED.values(), *_FRACTION.values())):
             raise CellError(
                 "has a mark that could set off decimals or thousands: say which is the decimal "
-                "mark with --decimal . or --decimal , (alternatives are written a|b)"
+                "mark with --decimal . or --decimal , (for alternatives, a|b or --lists)"
             )
         return None
 
 
-def _with_plain_signs(text: str) -> str:
+def with_plain_signs(text: str) -> str:
     return text if text.isascii() else text.translate(_PLAIN_SIGNS)
 
 
@@ -243,12 +254,24 @@ def _date(year: str, month: str | int, day: str) -> datetime.date:
         raise CellError("holds a day that does not exist") from None
 
 
-def _checked(span: Span) -> Span | None:
+def kind_of(value: Value) -> str:
+    return _KINDS.get(type(value), "number")
+
+
+def lists_two_tests(span: Span) -> bool:
+    """Nothing is both `<5` and `>10`, so a comma between them means "or", as in FEEL."""
+    if span.low is None or span.high is None or kind_of(span.low) != kind_of(span.high):
+        return False
+    touching = span.low == span.high and (span.strict_low or span.strict_high)
+    return touching or span.low > span.high  # type: ignore[operator]
+
+
+def checked(span: Span) -> Span | None:
     if span.low is not None and span.high is not None:
-        for kind in datetime.date, IPv6Address:
-            if isinstance(span.low, kind) != isinstance(span.high, kind):
-                return None
-        if span.low > span.high:  # type: ignore[operator]
+        if kind_of(span.low) != kind_of(span.high):
+            return None
+        # A range of times may pass midnight.
+        if kind_of(span.low) != "time" and span.low > span.high:  # type: ignore[operator]
             raise CellError("is a range that ends before it starts")
     # Databases write "for ever" as the last day, and nothing lies beyond it.
     if span.high == datetime.date.max and span.low is not None and not span.strict_high:

@@ -6,6 +6,9 @@ from typing import Any
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import split_unescaped
+from olddog_implants.support.messages import shown, suggestion
+
+from .cell_text import loose_key
 
 TYPES = ("name", "flags", "number", "date", "time", "prefix")
 HIT_POLICIES = ("first", "unique", "any", "priority", "collect", "sum", "min", "max", "count")
@@ -33,6 +36,19 @@ _LAST_HEADER_LINE = 1_000_000
 
 
 @dataclass(frozen=True)
+class FieldOptions:
+    """What the options say of one field."""
+
+    name: str = ""
+    kind: str | None = None
+    unit: str | None = None
+    threshold: bool = False
+    exclusive_end: bool = False
+    lists: bool = False
+    unlisted: bool = False
+
+
+@dataclass(frozen=True)
 class TableOptions:
     outputs: Sequence[str] = ()
     inputs: Sequence[str] = ()
@@ -55,6 +71,8 @@ class TableOptions:
     matrix: Sequence[str] = ()
     hit: str | None = None
     unlisted: Sequence[str] = ()
+    # The declared units, to which those in cells are converted.
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> "TableOptions":
@@ -68,6 +86,26 @@ class TableOptions:
     def given(self) -> dict[str, Any]:
         """Those that are set, as JSON values."""
         return {name: value for name, value in vars(self).items() if value}
+
+    def of_field(self, name: str, *, output: bool) -> FieldOptions:
+        key = loose_key(name)
+        kind, unit = (
+            next((value for field, value in values.items() if loose_key(field) == key), None)
+            for values in (self.types, self.units)
+        )
+        lists = () if output else FIELD_OPTIONS
+        listed = {option: key in map(loose_key, getattr(self, option)) for option in lists}
+        return FieldOptions(name, kind, unit, **listed)
+
+    def check_fields(self, table: str, inputs: Sequence[str], outputs: Sequence[str]) -> None:
+        """Refuse an option that names no field to which it could apply."""
+        for option in ("types", *FIELD_OPTIONS):
+            flag = "--type" if option == "types" else f"--{option.replace('_', '-')}"
+            what, known = ("field", [*inputs, *outputs]) if option == "types" else ("input", inputs)
+            for name in getattr(self, option):
+                if loose_key(name) not in map(loose_key, known):
+                    hint = suggestion(name, known) or f"; there are {', '.join(map(shown, known))}"
+                    raise OlddogError(f"{table}: {flag} names no {what}: {shown(name)}{hint}")
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -91,6 +129,8 @@ def _checked(name: str, value: Any) -> Any:
             return pairs
         case "types", Mapping() if all(isinstance(key, str) for key in value):
             return {key: _one_of("a column's type", kind, TYPES) for key, kind in value.items()}
+        case "units", Mapping() if all(isinstance(t, str) for pair in value.items() for t in pair):
+            return dict(value)
         case "decimal", _:
             return _one_of(name, value, DECIMAL_MARKS)
         case "dates", _:

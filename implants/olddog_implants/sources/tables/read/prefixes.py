@@ -1,4 +1,4 @@
-"""Network prefixes, such as 10.0.0.0/8 and 2001:db8::/32."""
+"""Prefixes of networks, such as 10.0.0.0/8 and 2001:db8::/32, and of strings of digits."""
 
 import re
 from ipaddress import IPv6Address
@@ -10,6 +10,10 @@ from .cell_text import CellError
 _PREFIX = re.compile(
     r"(?:([0-9]{1,9}(?:\.[0-9]{1,9}){3})|([0-9a-fA-F]{0,4}:[0-9a-fA-F:.]{1,44})) ?/ ?([0-9]{1,3})"
 )
+_DIGITS = re.compile(r"\+?([0-9]+)[*xX%…]*")
+_DIGIT_RANGE = re.compile(r"\+?([0-9]{1,40})(?:\.\.|[-–—]|to)\+?([0-9]{1,40})")
+_GROUPING = re.compile(r"[ ()]")
+_MOST_IN_A_RANGE = 10_000
 
 
 def is_prefix(text: str) -> bool:
@@ -33,3 +37,20 @@ def prefix_ends(text: str) -> tuple[int, int] | tuple[IPv6Address, IPv6Address] 
         meant = dotted(first & ~rest) if ipv4 else IPv6Address(first & ~rest)
         raise CellError(f"has bits set past its length: the prefix is {meant}/{length}")
     return (first, first | rest) if ipv4 else (IPv6Address(first), IPv6Address(first | rest))
+
+
+def digit_prefixes(text: str) -> list[str]:
+    """The one that `555`, `+44 20` or `555*` spells, or all those of a range such as `51-55`."""
+    text = _GROUPING.sub("", text)
+    if match := _DIGITS.fullmatch(text):
+        return [match[1]]
+    ends = _DIGIT_RANGE.fullmatch(text)
+    if not ends or len(ends[1]) != len(ends[2]) or ends[1] > ends[2]:
+        raise CellError(
+            "is not a prefix of digits, nor a rising range of two that are equally long; "
+            "leave out a dash that only groups digits"
+        )
+    first, last = ends[1], ends[2]
+    if int(last) - int(first) >= _MOST_IN_A_RANGE:
+        raise CellError(f"spans more than {_MOST_IN_A_RANGE:,} prefixes; write shorter ones")
+    return [str(number).zfill(len(first)) for number in range(int(first), int(last) + 1)]

@@ -5,7 +5,7 @@ import hashlib
 import io
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from ipaddress import IPv6Address
 
@@ -15,8 +15,13 @@ from olddog_implants.support.messages import shown, suggestion
 
 from .cell_text import ANYTHING, Rounded, Unreadable, clean, loose_key
 from .grid import Grid, Row
-from .numerals import Numerals
-from .options import TableOptions
+from .options import FieldOptions, TableOptions
+from .quantities import Numerals
+from .unary_tests import DASH, negated_part
+
+_ALSO_SHOWN = 3
+_NO_OPTIONS = FieldOptions()
+_NO_BOUND = (*ANYTHING, DASH)
 
 
 def find_column(grid: Grid, name: str) -> int:
@@ -40,19 +45,28 @@ class Column:
     table: "Table"
     headers: tuple[str, ...]
     cells: list[str]
+    options: FieldOptions = _NO_OPTIONS
+    # The cells that match anything.
+    anything: tuple[str, ...] = ANYTHING
+    doubted: set[str] = field(default_factory=set)
 
     @cached_property
     def texts(self) -> list[str]:
         """Each distinct cell that says something, in order of appearance."""
-        return [text for text in dict.fromkeys(self.cells) if text not in ANYTHING]
+        return [text for text in dict.fromkeys(self.cells) if text not in self.anything]
 
     @cached_property
     def has_wildcard(self) -> bool:
-        return any(text in self.cells for text in ANYTHING)
+        """Whether some cell matches values that no cell mentions."""
+        return self.has_negation or any(text in self.cells for text in self.anything)
+
+    @cached_property
+    def has_negation(self) -> bool:
+        return any(negated_part(text) is not None for text in self.texts)
 
     @cached_property
     def numerals(self) -> Numerals:
-        return Numerals(self.texts, self.table.separator, self.table.options)
+        return Numerals(self.texts, self.table.separator, self.table.options, self.options)
 
     @cached_property
     def holds_ipv6(self) -> bool:
@@ -61,11 +75,11 @@ class Column:
 
     @cached_property
     def mixture(self) -> tuple[str, str] | None:
-        """An IPv6 cell and what is wrong with it, if another holds IPv4 or plain numbers."""
+        """A cell that does not go with another, as IPv6 does not with IPv4, and why."""
         texts = self.texts if self.holds_ipv6 else []
         other = next((text for text in texts if False in self._families(text)), None)
         if other is None:
-            return None
+            return self.numerals.unit_clash
         ipv6 = next(text for text in texts if True in self._families(text))
         return ipv6, (
             f"holds IPv6, but {shown(other)} on line {self.line(other)} holds IPv4 or a number, "
@@ -92,6 +106,18 @@ class Column:
     def error(self, text: str, cause: object) -> OlddogError:
         return OlddogError(self.about(text, cause))
 
+    def doubt(self, texts: Sequence[str], remark: str) -> None:
+        """One warning for all these cells, if there are any."""
+        if not texts:
+            return
+        self.doubted.update(texts)
+        first, *others = dict.fromkeys(texts)
+        listed = ", ".join(map(shown, others[:_ALSO_SHOWN]))
+        more = f" and {len(others) - _ALSO_SHOWN:,} more" if others[_ALSO_SHOWN:] else ""
+        self.table.doubts.append(
+            self.about(first, remark) + f" (likewise {listed}{more})" * bool(others)
+        )
+
 
 class Table:
     def __init__(self, grid: Grid, used: Sequence[int], options: TableOptions) -> None:
@@ -101,12 +127,16 @@ class Table:
         self.headers = [clean(cell) for cell in grid.header.cells]
         self.warnings = list(grid.warnings)
         # The warnings that can change an answer. A column adds a few at most, so all are shown.
-        self.doubts: list[str] = []
+        self.doubts = list(grid.doubts)
+        # The types that a workbook's formats give, by header.
+        self.types = grid.types
         self.lines: list[int] = []
         # For each header, the numbers that a workbook may have rounded, with their first lines.
         self.rounded: dict[str, dict[str, int]] = {}
         self._cells: dict[int, list[str]] = {index: [] for index in sorted(used)}
-        rows = [row for row in grid.rows if not _is_blank(row)]
+        # For each column, the rows whose cells have several lines, with those lines.
+        self._broken: dict[int, dict[int, list[str]]] = {}
+        rows = [row for row in grid.rows if any(map(is_filled, row.cells))]
         if self.separator:
             self._check_widths(rows)
         self._take_rows(rows)
@@ -124,8 +154,14 @@ class Table:
                 self.lines.append(row.line)
                 for column, cell in zip(self._cells.values(), cells, strict=True):
                     column.append(cell)
-            if self.separator and "\n" in "".join(raw):
-                self.warn(row.line, "a quoted cell runs over a line end, which is read as a blank")
+                if "\n" in "".join(raw):
+                    self._keep_lines(raw)
+
+    def _keep_lines(self, raw: list[str]) -> None:
+        for index, cell in zip(self._cells, raw, strict=True):
+            if "\n" in cell:
+                lines = list(filter(None, map(clean, cell.split("\n"))))
+                self._broken.setdefault(index, {})[len(self.lines) - 1] = lines
 
     def _used_cells(self, row: Row) -> list[str]:
         if self.separator:
@@ -169,10 +205,41 @@ class Table:
 
     def place(self, row: int) -> str:
         """Where a rule is written."""
-        return f"{self.name}:{self.lines[row]}"
+        column = f", column {shown(self._cells[1][row])}" if self.options.matrix else ""
+        return f"{self.name}:{self.lines[row]}{column}"
 
     def warn(self, line: int, remark: str) -> None:
         self.warnings.append(f"{self.name}:{line}: {remark}")
+
+    def doubt(self, line: int, remark: str) -> None:
+        self.doubts.append(f"{self.name}:{line}: {remark}")
+
+    def output(self, options: FieldOptions, index: int) -> Column:
+        self._warn_of_line_ends(index)
+        return Column(self, (self.headers[index],), self._cells[index], options)
+
+    def input(self, options: FieldOptions, indices: Sequence[int], *, dash_is_name: bool) -> Column:
+        for index in indices:
+            if options.lists:
+                for row, lines in self._broken.get(index, {}).items():
+                    self._cells[index][row] = "; ".join(lines)
+            else:
+                self._warn_of_line_ends(index)
+        anything = ANYTHING if dash_is_name else (*ANYTHING, DASH)
+        return replace(self.column(indices), options=options, anything=anything)
+
+    def broken_cells(self, header: str) -> list[str]:
+        """Those that were written on several lines."""
+        index = self.headers.index(header)
+        rows = self._broken.get(index, {})
+        return [self._cells[index][row] for row, lines in rows.items() if len(lines) > 1]
+
+    def _warn_of_line_ends(self, index: int) -> None:
+        """A stray quote can swallow whole rows."""
+        for row in self._broken.get(index, {}) if self.separator else ():
+            self.warn(
+                self.lines[row], "a quoted cell runs over a line end, which is read as a blank"
+            )
 
     def column(self, indices: Sequence[int]) -> Column:
         """One column, or a start column and an end column joined into ranges."""
@@ -184,7 +251,15 @@ class Table:
                 if "|" in text:
                     raise part.error(text, "must be one value, since it is an end of a range")
         start, end = parts
-        return Column(self, start.headers + end.headers, list(map(_range, start.cells, end.cells)))
+        cells = list(map(self._range, start.cells, end.cells))
+        return Column(self, start.headers + end.headers, cells)
+
+    def _range(self, start: str, end: str) -> str:
+        if start in _NO_BOUND:
+            return "*" if end in _NO_BOUND else f".. {end}"
+        if self.options.blank_end == "same" and end in ("", DASH):
+            return start
+        return f"{start} .." if end in _NO_BOUND else f"{start} .. {end}"
 
     def digest(self) -> str:
         """The SHA-256 of the table as plain CSV, which is the same however the file was saved."""
@@ -195,11 +270,5 @@ class Table:
         return hashlib.sha256(text.getvalue().encode(errors="replace")).hexdigest()
 
 
-def _is_blank(row: Row) -> bool:
-    return not any(clean(cell) or isinstance(cell, Unreadable) for cell in row.cells)
-
-
-def _range(start: str, end: str) -> str:
-    if start in ANYTHING:
-        return "*" if end in ANYTHING else f".. {end}"
-    return f"{start} .." if end in ANYTHING else f"{start} .. {end}"
+def is_filled(cell: str) -> bool:
+    return bool(clean(cell)) or isinstance(cell, Unreadable)

@@ -44,7 +44,10 @@ class Bounds(NamedTuple):
 def negated_part(cell: str) -> str | None:
     """What `not(…)` or `!=…` negates."""
     match = _NEGATION.fullmatch(cell)
-    return (match[1] or match[2] or "").strip() if match else None
+    # In `not(a)|not(b)`, the first bracket closes early.
+    if not match or re.match(r"[^(\[]*\) ?[|,;] ?not ?\(", match[1] or "", re.IGNORECASE):
+        return None
+    return (match[1] or match[2] or "").strip()
 
 
 def read_tests(cell: str, separators: str = ",") -> Tests:
@@ -52,9 +55,8 @@ def read_tests(cell: str, separators: str = ",") -> Tests:
     inner = negated_part(cell)
     pieces = _item_pattern(separators).findall(f"{cell if inner is None else inner}{separators[0]}")
     items = [_test(piece.strip(), separators) for piece in pieces]
-    if len(items) + (inner is not None) > 1:
-        if any(not item.quoted and negated_part(item.text) is not None for item in items):
-            raise CellError("has a negation inside it; write one for the whole cell, as not(a, b)")
+    if any(not item.quoted and negated_part(item.text) is not None for item in items):
+        raise CellError("has a negation inside it; write one for the whole cell, as not(a, b)")
     return Tests(items, inner is not None)
 
 

@@ -1,18 +1,24 @@
 """A table's rows as rules over a schema, in the order in which they are tried."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
 from typing import NamedTuple, TypeVar
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema
+from olddog_implants.support.messages import shown
 
-from ..read.cell_text import CellError
+from ..read.cell_text import CellError, loose_key
 from ..read.prefixes import is_prefix
 from ..read.table import Column, Table
+from .boundaries import doubt_boundaries
 from .cells import CellReader, Condition
 from .wide_cells import check_digits
 
 _Reading = TypeVar("_Reading")
+_ORDERED = ("numbers", "dates", "times")
+_MOST_COMBINATIONS = 100_000
 
 
 class Rule(NamedTuple):
@@ -45,16 +51,47 @@ def read_rules(
         for field, column in zip(schema.inputs, inputs, strict=True)
     ]
     for field, column in zip(schema.inputs, inputs, strict=True):
-        if not field.vocabulary and column.mixture:
-            raise column.error(*column.mixture)
+        _check_options(field, column)
+        if field.kind in _ORDERED:
+            if column.mixture:
+                raise column.error(*column.mixture)
+            doubt_boundaries(column, [other for other in inputs if other is not column])
     words = [0] * len(table.lines)
     for field, column in answers:
         for row, code in enumerate(_read(column, CellReader(field, column).code)):
             words[row] |= code << field.shift
     rules = list(map(Rule, range(len(words)), zip(*conditions, strict=True), words))
-    if table.options.longest_prefix:
-        return _narrowest_first(rules, _prefix_field(table, schema, inputs))
-    return rules
+    narrowest = [index for index, field in enumerate(schema.inputs) if field.kind == "prefixes"]
+    if table.options.longest_prefix and not narrowest:
+        narrowest = [_prefix_field(table, schema, inputs)]
+    order = list(map(loose_key, table.options.threshold))
+    highest = [index for index, column in enumerate(inputs) if column.options.threshold]
+    highest.sort(key=lambda index: order.index(loose_key(inputs[index].options.name)))
+    return _ranked(rules, inputs, narrowest, highest) if narrowest or highest else rules
+
+
+def units_of_cells(fields: Sequence[Field], columns: Sequence[Column]) -> dict[str, str]:
+    """For each field of numbers whose cells have units, the one that it counts."""
+    return {
+        field.name: unit
+        for field, column in zip(fields, columns, strict=True)
+        if field.kind == "numbers" and (unit := column.numerals.unit)
+    }
+
+
+def _check_options(field: Field, column: Column) -> None:
+    options = column.options
+    for flag, is_given, kinds in (
+        ("--threshold", options.threshold, _ORDERED),
+        ("--exclusive-end", options.exclusive_end, _ORDERED),
+        ("--lists", options.lists, (*_ORDERED, "names", "prefixes")),
+        ("--unlisted", options.unlisted, ("names",)),
+    ):
+        if is_given and field.kind not in kinds:
+            raise OlddogError(
+                f"{column.table.name}: {flag} is for {', '.join(kinds)}, "
+                f"and {shown(field.name)} holds {field.kind}"
+            )
 
 
 def _read(column: Column, read: Callable[[str], _Reading]) -> list[_Reading]:
@@ -68,7 +105,11 @@ def _read(column: Column, read: Callable[[str], _Reading]) -> list[_Reading]:
 
 
 def _prefix_field(table: Table, schema: Schema, inputs: Sequence[Column]) -> int:
-    numbers = [index for index, field in enumerate(schema.inputs) if not field.vocabulary]
+    numbers = [
+        index
+        for index, field in enumerate(schema.inputs)
+        if not (field.vocabulary or inputs[index].options.threshold)
+    ]
     with_prefixes = [index for index in numbers if any(map(is_prefix, inputs[index].texts))]
     candidates = with_prefixes or numbers
     if len(candidates) != 1:
@@ -79,11 +120,29 @@ def _prefix_field(table: Table, schema: Schema, inputs: Sequence[Column]) -> int
     return candidates[0]
 
 
-def _narrowest_first(rules: list[Rule], index: int) -> list[Rule]:
-    """Each alternative competes by its own size. Equal sizes keep the table's order."""
-    single = [
-        Rule(row, (*conditions[:index], ((low, high),), *conditions[index + 1 :]), word, high - low)
-        for row, conditions, word, _ in rules
-        for low, high in conditions[index]
-    ]
-    return sorted(single, key=lambda rule: rule.rank)
+def _ranked(
+    rules: list[Rule], inputs: Sequence[Column], narrowest: list[int], highest: list[int]
+) -> list[Rule]:
+    """Prefixes decide first, by their size, and then thresholds, by their start.
+
+    Each alternative competes by itself. Equal ranks keep the table's order.
+    """
+    deciding = narrowest + highest
+    keyed = []
+    for row, conditions, word, _ in rules:
+        if prod(len(conditions[index]) for index in deciding) > _MOST_COMBINATIONS:
+            raise OlddogError(
+                f"{inputs[0].table.place(row)}: its prefixes and thresholds combine in more than "
+                f"{_MOST_COMBINATIONS:,} ways"
+            )
+        for spans in product(*(conditions[index] for index in deciding)):
+            single, key = list(conditions), []
+            for index, (low, high) in zip(deciding, spans, strict=True):
+                single[index] = ((low, high),)
+                # A threshold at the first code still beats a `*`.
+                is_free = inputs[index].cells[row] in inputs[index].anything
+                key.append(high - low if index in narrowest else is_free - low)
+            keyed.append((tuple(key), row, tuple(single), word))
+    ranks = {key: rank for rank, key in enumerate(sorted({key for key, *_ in keyed}))}
+    ranked = (Rule(row, conditions, word, ranks[key]) for key, row, conditions, word in keyed)
+    return sorted(ranked, key=lambda rule: rule.rank)

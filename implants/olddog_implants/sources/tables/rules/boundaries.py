@@ -1,0 +1,94 @@
+"""Ranges whose ends may not mean what their author did."""
+
+import datetime
+from collections.abc import Sequence
+
+from olddog_implants.support.messages import shown
+
+from ..read.numerals import Span, Value
+from ..read.table import Column
+
+
+def doubt_boundaries(column: Column, others: Sequence[Column]) -> None:
+    """`others` are the table's other inputs, in which two rows must agree to be neighbours."""
+    name, table = column.options.name, column.table
+    if len(column.headers) == 2 and table.options.blank_end is None:
+        ends = table.column([table.headers.index(column.headers[1])])
+        if "" in ends.cells:
+            table.doubt(
+                ends.line(""),
+                f"the empty cell in column {shown(ends.headers[0])} matches anything from the "
+                "row's start up; say so with --blank-end open, or for the start alone pass "
+                "--blank-end same",
+            )
+    if column.options.threshold:
+        return
+    _doubt_twelve_hours(column)
+    if not (neighbours := _neighbours(column, others)):
+        return
+    ending, starting = neighbours[0]
+    later = f"{shown(column.cells[starting])} on line {table.lines[starting]}"
+    if column.options.exclusive_end:
+        remark = f"leaves out its end, and {later} starts after that, so neither matches the end"
+    else:
+        remark = (
+            f"ends where {later} starts, and both match there; if a range leaves out its end, "
+            f"pass --exclusive-end {name}"
+        )
+    more = f" ({len(neighbours):,} rows are like this)" if neighbours[1:] else ""
+    where = f"{shown(column.cells[ending])} in column {' to '.join(map(shown, column.headers))}"
+    table.doubt(table.lines[ending], f"{where} {remark}{more}")
+
+
+def _neighbours(column: Column, others: Sequence[Column]) -> list[tuple[int, int]]:
+    """Pairs of rows that share a value between them or, with exclusive ends, both miss one."""
+    starts: dict[str, list[Value]] = {}
+    ends: dict[str, list[Value]] = {}
+    for text in column.texts:
+        for span in column.numerals.spans(text) or []:
+            if span.low is not None and span.low != span.high and not span.strict_low:
+                starts.setdefault(text, []).append(span.low)
+            if span.loose_end and (end := _suspect_start(span)) is not None:
+                ends.setdefault(text, []).append(end)
+    if {value for values in starts.values() for value in values}.isdisjoint(
+        value for values in ends.values() for value in values
+    ):
+        return []
+    rows = list(enumerate(zip(column.cells, *(other.cells for other in others), strict=True)))
+    starting = {(at, *rest): row for row, (cell, *rest) in rows for at in starts.get(cell, ())}
+    return [
+        (row, starting[at, *rest])
+        for row, (cell, *rest) in rows
+        for at in ends.get(cell, ())
+        if starting.get((at, *rest), row) != row
+    ]
+
+
+def _suspect_start(span: Span) -> Value | None:
+    """Where a next range would start if the end were meant the other way."""
+    if not span.strict_high:
+        return span.high if span.low != span.high else None
+    match span.high:
+        case int():
+            return span.high + 1
+        case datetime.timedelta():
+            return span.high + datetime.timedelta(minutes=1)
+        case datetime.date() if span.high < datetime.date.max:
+            return span.high + datetime.timedelta(days=1)
+    return None
+
+
+def _doubt_twelve_hours(column: Column) -> None:
+    """`9:00-5:00` is more often a working day than twenty hours."""
+    noon = datetime.timedelta(hours=12)
+    odd = [
+        text
+        for text in column.texts
+        if ":" in text and "m" not in text.lower()
+        for span in column.numerals.spans(text) or []
+        if isinstance(span.low, datetime.timedelta) and isinstance(span.high, datetime.timedelta)
+        if datetime.timedelta() < span.high < span.low < noon + datetime.timedelta(hours=1)
+        and span.low < span.high + noon
+        and f"0{span.high.seconds // 3600}:" not in text
+    ]
+    column.doubt(odd, "is read as passing midnight; add am and pm, or write hours with two digits")
