@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,9 @@ from .schema.results import Result, answer
 from .schema.terms import pack_terms, term_codes
 from .support.files import write_atomically
 from .support.messages import shown_number
+
+if TYPE_CHECKING:
+    from .queries.find.search import Found
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,6 +115,12 @@ class Implant:
 
         fields, declared = self.schema.inputs, self.declarations
         return needed(self, term_codes(fields, given_terms(fields, known, declared), declared))
+
+    def find(self, /, **terms: object) -> "Found":
+        """The regions of inputs that fit conditions on inputs and outputs, as in `price="<10"`."""
+        from .queries.find.search import Found
+
+        return Found(self, terms.items())
 
     def __reduce__(self) -> tuple[Callable[[bytes], "Implant"], tuple[bytes]]:
         """As its file, and so without the tables that use has built."""

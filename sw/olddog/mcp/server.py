@@ -1,4 +1,4 @@
-"""A Model Context Protocol server: a tool for each implant, and one that runs microcode."""
+"""A Model Context Protocol server: a tool for each implant, two that search, and microcode."""
 
 import asyncio
 import json
@@ -19,6 +19,7 @@ from olddog_sim.reference.trigger import without_mark
 
 from ..runtime.socket import Socket
 from ..runtime.workbench import run_text
+from .searches import FindTool, NeedsTool
 from .tools import ImplantTool, Json, identifiers, object_schema
 
 _MICROCODE = "run_microcode"
@@ -101,6 +102,9 @@ def make_server(socket: Socket) -> Server[Any]:
     names = identifiers((implant.name for implant in implants), taken=[_MICROCODE])
     tools: dict[str, _Tool] = dict(zip(names, map(ImplantTool, implants), strict=True))
     tools[_MICROCODE] = _MicrocodeTool(socket)
+    by_tool = dict(zip(names, implants, strict=True))
+    find, needs = identifiers(["find", "needs"], taken=tools)
+    tools[find], tools[needs] = FindTool(by_tool), NeedsTool(by_tool)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(*entry) for entry in tools.items()])

@@ -1,5 +1,6 @@
 """An implant as a typed tool: JSON schemas for its fields, and JSON for its answers."""
 
+import datetime
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
@@ -10,13 +11,14 @@ from olddog_implants.implant import Implant
 from olddog_implants.schema.declarations import Declarations
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import WORD_BITS
-from olddog_implants.schema.results import Value
+from olddog_implants.schema.results import Result, Value
 from olddog_implants.schema.terms import spell_value
 
 from ..evidence.headers import fits_addresses
 
 Json = dict[str, Any]
 
+_RESULTS = "results"
 _LISTED_NAMES = 300
 _NAME_LENGTH = 56
 # Most readers and writers of JSON hold a number in a double, which is exact below this.
@@ -64,13 +66,20 @@ class ImplantTool:
         self.input_schema["required"] = [
             key for key, field in self._inputs.items() if field.name not in declared.defaults
         ]
-        self.output_schema = object_schema({field.name: _output(field) for field in outputs})
+        result = object_schema({field.name: _output(field) for field in outputs})
+        several = object_schema({_RESULTS: {"type": "array", "items": result}})
+        self.output_schema = several if implant.schema.has_several_results else result
 
     def call(self, arguments: Mapping[str, object]) -> Json:
         fields = self._inputs
-        inputs = {fields[key].name: _from_json(fields[key], v) for key, v in arguments.items()}
-        answer, outputs = self._implant.ask(**inputs), self._implant.schema.outputs
-        return {field.name: _as_json(field, answer[field.name]) for field in outputs}
+        inputs = {fields[key].name: from_json(fields[key], v) for key, v in arguments.items()}
+        return answer_as_json(self._implant, self._implant.ask(**inputs))
+
+
+def answer_as_json(implant: Implant, answer: Result | list[Result]) -> Json:
+    if isinstance(answer, list):
+        return {_RESULTS: [answer_as_json(implant, result) for result in answer]}
+    return {field.name: _as_json(field, answer[field.name]) for field in implant.schema.outputs}
 
 
 def _is_long(field: Field) -> bool:
@@ -85,14 +94,20 @@ def _input(field: Field) -> Json:
         names = list(field.vocabulary.codes)
         listed = "; ".join(names if len(names) <= _LISTED_NAMES else names[:5])
         more = f", and {len(names) - 5:,} more" if len(names) > _LISTED_NAMES else ""
+        more += ". Any other name will do too" * (field.unlisted is not None)
         text: Json = {"type": "string"}
         kind = {"type": "array", "items": text} if field.is_flags else text
         return {**kind, "title": field.name, "description": f"Known names: {listed}{more}"}
     scale = field.scale
+    if scale and scale.prefix:
+        description = "A string of digits, with its leading zeros"
+        return {"type": "string", "title": field.name, "description": description}
     low = "any lower" if scale and scale.open_below else spell_value(field, 0)
-    high = "any higher" if scale and scale.open_above else spell_value(field, field.top)
+    high = "any higher" if scale and scale.open_above else spell_value(field, field.last_code)
     if scale and scale.date:
         kind = {"type": "string", "format": "date"}
+    elif scale and scale.time:
+        kind = {"type": "string"}
     elif scale and scale.places:
         kind = {"type": ["number", "string"]}
     else:
@@ -117,6 +132,8 @@ def _with_declared(schema: Json, field: Field, declared: Declarations) -> Json:
 
 
 def _output(field: Field) -> Json:
+    if field.each or field.kind == "times":
+        return {"type": "string"}
     if field.vocabulary:
         text: Json = {"type": "string"}
         named = {"type": "array", "items": text} if field.is_flags else text
@@ -129,7 +146,7 @@ def _output(field: Field) -> Json:
     return {"type": "integer"}
 
 
-def _from_json(field: Field, value: object) -> object:
+def from_json(field: Field, value: object) -> object:
     if isinstance(value, int | float) and _is_long(field) and _may_be_rounded(field, value):
         raise OlddogError(f"{field.name}: {value} may have lost digits; give it as a string")
     # To JSON Schema, 3.0 is an integer.
@@ -145,8 +162,10 @@ def _may_be_rounded(field: Field, number: float) -> bool:
 
 
 def _as_json(field: Field, value: Value) -> object:
-    if isinstance(value, int) and _is_long(field):
+    if isinstance(value, int) and (_is_long(field) or field.each or field.kind == "times"):
         return str(value)
+    if isinstance(value, datetime.time):
+        return value.isoformat("seconds" if field.scale and field.scale.time == 1 else "minutes")
     if isinstance(value, int | str | list):
         return value
     return format(value, "f") if isinstance(value, Decimal) else value.isoformat()

@@ -13,8 +13,10 @@ import olddog
 from olddog import Socket
 from olddog.mcp.server import make_server
 from olddog_implants.schema.fields import Field
+from olddog_implants.schema.scale import Scale
 from tests.support.sockets import echo, odd, tutorial
-from tests.support.wide_implants import BIG, ledger, routes
+from tests.support.tables import table
+from tests.support.wide_implants import BIG, firewall, ledger, routes
 
 ODD = {"place": "東京", "mark_s": ["x, y"], "price": 9.9, "day": "2024-02-29", "n": 3.0}
 
@@ -42,7 +44,7 @@ def test_the_command_serves_on_its_standard_streams():
         ("tutorial", {"room": "flyway", "items": ["Missiles"]}),
         ("run_microcode", {"program": "load MAR MDR\r\nget MDR"}),
     )
-    assert list(tools) == ["tutorial", "run_microcode"]
+    assert list(tools) == ["tutorial", "run_microcode", "find", "needs"]
     assert looked_up.structured_content == {"next": "Bomb Torizo", "gain": ["Bombs"]}
     assert json.loads(looked_up.content[0].text) == looked_up.structured_content
     assert ran.structured_content["answers"] == ["#121.0.0.0"]
@@ -51,7 +53,7 @@ def test_the_command_serves_on_its_standard_streams():
 
 def test_tools_are_typed_and_named_so_that_any_api_takes_them(server):
     tools, _ = session(server)
-    assert list(tools) == ["tutorial", "odd_one", "run_microcode_2", "ip", "run_microcode"]
+    assert list(tools)[:-2] == ["tutorial", "odd_one", "run_microcode_2", "ip", "run_microcode"]
     for tool in tools.values():
         assert all(
             re.fullmatch(r"[\w-]{1,64}", key, re.A) for key in tool.input_schema["properties"]
@@ -138,3 +140,72 @@ def test_a_long_number_loses_no_digit_in_either_direction():
     assert all(each.is_error and "as a string" in each.content[0].text for each in rounded)
     assert ran.is_error and "!width" in ran.structured_content["faults"][0]
     assert "ledger is wider than 32 bits" in tools["run_microcode"].description
+
+
+def test_find_and_needs_serve_every_table_and_give_way_to_its_name():
+    with Socket(tutorial(), firewall(), echo("find", Field("a b", 8), Field("c", 1))) as socket:
+        tools, (allowed, needs, by_key, *failures) = session(
+            make_server(socket),
+            ("find_2", {"table": "firewall", "terms": {"action": "allow", "src_port": "<=1"}}),
+            ("needs", {"table": "tutorial", "known": {"room": "Flyway"}}),
+            ("needs", {"table": "find", "known": {"a_b": 3.0}}),
+            ("find_2", {"terms": {}}),
+            ("find_2", {"table": "nets"}),
+            ("find_2", {"table": "firewall", "terms": {"action": "drop"}}),
+            ("find_2", {"table": "firewall", "limit": 101}),
+        )
+    assert list(tools["find"].input_schema["properties"]) == ["a_b", "c"]
+    inputs = {"src": "10.0.0.0/8", "dst": "192.168.1.0/24", "src_port": "0..1"}
+    inputs |= {"dst_port": "443", "protocol": "tcp"}
+    region = {"inputs": inputs, "answer": {"action": "allow"}, "count": str(2**33)}
+    expected = {"count": str(2**33), "regions": [region], "more": False, "warnings": []}
+    assert allowed.structured_content == expected
+    assert [each.structured_content["needs"] for each in (needs, by_key)] == [["items"], ["c"]]
+    causes = "'table' is a required", "there is no table 'nets'", "!name", "maximum of 100"
+    for failure, cause in zip(failures, causes, strict=True):
+        assert failure.is_error and cause in failure.content[0].text
+
+
+def test_find_comes_in_pages_of_bounded_size(tmp_path):
+    rows = "".join(f"{'long name ' * 90}{number},{number}.5\n" for number in range(60))
+    with Socket(table(tmp_path, f"name,out\n{rows}x,ask us\n").implant, ledger()) as socket:
+        _, (first, second, endless, rounded) = session(
+            make_server(socket),
+            ("find", {"table": "rules", "terms": {"out": "<40"}, "limit": 100}),
+            ("find", {"table": "rules", "terms": {"out": "<40"}, "offset": 20, "limit": 100}),
+            ("find", {"table": "ledger", "limit": 2}),
+            ("find", {"table": "ledger", "terms": {"input.serial": float(BIG)}}),
+        )
+    pages = [each.structured_content for each in (first, second, endless)]
+    assert [(len(page["regions"]), page["more"]) for page in pages] == [
+        (20, True),
+        (20, False),
+        (2, True),
+    ]
+    assert len({region["answer"]["out"] for page in pages[:2] for region in page["regions"]}) == 40
+    assert "'ask us' cannot be compared" in pages[0]["warnings"][0]
+    assert pages[2]["count"] == str(2**240)
+    assert rounded.is_error and "as a string" in rounded.content[0].text
+
+
+def test_times_digit_strings_unlisted_names_and_several_results(tmp_path):
+    rows = "at,to,land,perk,cost\n22:00-06:00,044,DE,quiet,1.50\n*,044,*,any time,2\n"
+    options = {"types": {"to": "prefix"}, "unlisted": "land", "hit": "collect"}
+    rules = table(tmp_path, rows, "perk,cost", **options).implant
+    clock = echo("clock", Field("at", 11, scale=Scale(time=60)))
+    with Socket(rules, clock) as socket:
+        tools, (night, abroad, found, time, number) = session(
+            make_server(socket),
+            ("rules", {"at": "23:30", "to": "0441234", "land": "DE"}),
+            ("rules", {"at": "23:30", "to": "0441234", "land": "Peru"}),
+            ("find", {"table": "rules", "terms": {"perk": "quiet"}}),
+            ("clock", {"at": "9:05"}),
+            ("rules", {"at": "23:30", "to": 441234, "land": "DE"}),
+        )
+    results = [{"perk": "quiet", "cost": "1.50"}, {"perk": "any time", "cost": "2"}]
+    assert night.structured_content == {"results": results}
+    assert abroad.structured_content == {"results": results[1:]}
+    assert found.structured_content["regions"][0]["answer"] == night.structured_content
+    assert time.structured_content == {"at": "09:05"}
+    assert tools["clock"].input_schema["properties"]["at"]["description"] == "From 00:00 to 23:59"
+    assert number.is_error

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator
 
 from olddog_implants.batch_queries import answer_queries
-from olddog_implants.errors import QueryError
+from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.support.standard_input import line_batches
 
 from ..options.source import add_source_options, load_implant
@@ -23,10 +23,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="query",
         help="an address, or 'field: value; …' (default: one a line from standard input)",
     )
+    parser.add_argument(
+        "--table",
+        metavar="FILE",
+        help="answer each row of this table, whose header names the inputs",
+    )
+    parser.add_argument(
+        "-o",
+        dest="output",
+        metavar="FILE.csv",
+        help="where --table writes its rows with their answers (default: standard output)",
+    )
     add_source_options(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.table is not None:
+        from .lookup_table import answer_table
+
+        return answer_table(options, _FAULTS_EXPLAINED)
+    if options.output is not None:
+        raise OlddogError("-o goes with --table; to name a table's outputs, write --outputs")
     implant = load_implant(options.implant, options)
     faults = 0
     for texts in query_batches(options.queries):
@@ -50,10 +67,11 @@ def explain_fault(query: str, fault: QueryError) -> None:
 def query_batches(arguments: list[str]) -> Iterator[list[str]]:
     """The arguments, or else the lines of standard input that are not blank."""
     if arguments and arguments != ["-"]:
-        # Under an ASCII locale, Python leaves the bytes of other letters undecoded.
-        yield [
-            argument.encode(errors="surrogateescape").decode(errors="replace")
-            for argument in arguments
-        ]
+        yield list(map(decoded, arguments))
     else:
         yield from line_batches()
+
+
+def decoded(argument: str) -> str:
+    """Under an ASCII locale, Python leaves the bytes of other letters undecoded."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")

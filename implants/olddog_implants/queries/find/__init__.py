@@ -1,0 +1,1 @@
+"""`Implant.find`: the regions of inputs that fit terms on inputs and outputs."""
