@@ -3,35 +3,42 @@
 import argparse
 import logging
 import os
+import sys
 from ipaddress import IPv6Address
 from pathlib import Path
+from typing import Any
 
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.file_format import SUFFIX, implant_to_bytes
 from olddog_implants.implant import Implant
-from olddog_implants.loading import compile, open_source
+from olddog_implants.loading import NoOutputsError, compile, open_source
 from olddog_implants.schema.declaring import declare
-from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape
-from olddog_implants.schema.scale import Scale
 from olddog_implants.schema.terms import spell_terms
 from olddog_implants.sources import logic
+from olddog_implants.sources.logic.manifest_writer import ports_manifest_text
+from olddog_implants.sources.tables import formats
+from olddog_implants.sources.tables.hits.source import RuleSource
 from olddog_implants.sources.tables.manifest_writer import manifest_text
+from olddog_implants.sources.tables.proposal import propose
 from olddog_implants.sources.tables.source import TableSource
 from olddog_implants.support.files import read_file, write_atomically
 
 from ..options.declarations import add_declaration_options, declaration_options
 from ..options.source import add_node_limit, add_source_options, source_options
+from .layout_text import ipv6_inputs, layout_lines
+from .proposal_text import proposal_text
 
-_NAMES_SHOWN = 6
-_SOURCE_SUFFIXES = (".toml", ".csv", ".tsv", ".xlsx")
+_SOURCE_SUFFIXES = (".toml", ".dmn", *formats.SUFFIXES, *logic.SUFFIXES)
 
 _log = logging.getLogger("olddog.compile")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", help="a manifest, a table, a logic file or a bundled name")
+    parser.add_argument(
+        "source", help="a manifest, a table, a DMN model, a logic file or a bundled name"
+    )
     parser.add_argument(
         "-o",
         "--output",
@@ -54,7 +61,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     given = source_options(options)
-    source = open_source(options.source, **given)
+    try:
+        source = open_source(options.source, **given)
+    except NoOutputsError as error:
+        return _propose(Path(options.source), given, error)
     if options.name is not None:
         source.name = options.name
     if options.description is not None:
@@ -62,29 +72,52 @@ def run(options: argparse.Namespace) -> int:
     declared = declaration_options(options, source.schema)
     source.declarations = declare(source.schema, declared, source.declarations)
     output = options.output or Path(Path(options.source).stem + SUFFIX)
-    manifest = _manifest(source, options.write_manifest, inferred=bool(given))
+    suffix = Path(options.source).suffix.lower()
+    is_inferred = suffix == ".dmn" or bool(given.keys() - {"strict"})
+    manifest = _manifest(source, options, inferred=is_inferred)
     _check_targets(options, output, source)
-    if given:
-        print(*_layout(source), sep="\n", flush=True)
     implant = compile(source, node_limit=options.node_limit)
-    _report_coverage(implant, source)
     content = implant_to_bytes(implant)
+    # The files come first, since whatever reads the output may be gone.
     if manifest:
         write_atomically(options.write_manifest, manifest)
-        _log.info("wrote %s", options.write_manifest)
     write_atomically(output, content)
+    if is_inferred:
+        print(*layout_lines(source), sep="\n", flush=True)
+    _report_coverage(implant, source)
+    if manifest:
+        _log.info("wrote %s", options.write_manifest)
     _log.info("wrote %s: %s bytes", output, f"{len(content):,}")
     return 0
 
 
-def _manifest(source: Source, path: Path | None, *, inferred: bool) -> bytes | None:
+def _propose(path: Path, given: dict[str, Any], error: NoOutputsError) -> int:
+    """At a terminal the proposal is the result. A script must not take it for an implant."""
+    given.pop("strict", None)
+    try:
+        text = proposal_text(propose(path, **given))
+    except OlddogError as cause:
+        raise OlddogError(f"{error}; as a table, it fails with: {cause}") from None
+    if not (sys.stdout and sys.stdout.isatty()):
+        raise OlddogError(f"{path}: name the table's output columns with --outputs\n\n{text}")
+    print(text)
+    return 0
+
+
+def _manifest(source: Source, options: argparse.Namespace, *, inferred: bool) -> bytes | None:
+    path: Path | None = options.write_manifest
     if path is None:
         return None
-    if not (inferred and isinstance(source, TableSource)):
-        raise OlddogError("--write-manifest applies only to a table with no manifest")
+    if not (options.ports or (inferred and isinstance(source, TableSource))):
+        raise OlddogError(
+            "--write-manifest applies only to a table with no manifest, or beside --ports"
+        )
     if path.suffix.lower() != ".toml":
         raise OlddogError(f"--write-manifest {path}: a manifest's name ends in .toml")
-    content = manifest_text(source, path).encode()
+    if isinstance(source, TableSource):
+        content = manifest_text(source, path).encode()
+    else:
+        content = ports_manifest_text(source, Path(options.source), path).encode()
     if os.path.isfile(path) and read_file(path) != content:
         raise OlddogError(f"{path} exists and may hold your edits; remove it, or pick another name")
     return content
@@ -103,41 +136,8 @@ def _check_targets(options: argparse.Namespace, output: Path, source: Source) ->
         for path in sources
     ):
         raise OlddogError(f"-o {output} would overwrite the source")
-    if output.resolve().suffix.lower() in (*_SOURCE_SUFFIXES, *logic.SUFFIXES):
+    if output.resolve().suffix.lower() in _SOURCE_SUFFIXES:
         raise OlddogError(f"-o {output} is named like a source; end an implant's name in {SUFFIX}")
-
-
-def _ipv6_inputs(source: Source) -> list[Field]:
-    columns = source.inputs if isinstance(source, TableSource) else ()
-    pairs = zip(source.schema.inputs, columns, strict=False)
-    return [field for field, column in pairs if not field.vocabulary and column.holds_ipv6]
-
-
-def _layout(source: Source) -> list[str]:
-    schema, ipv6 = source.schema, _ipv6_inputs(source)
-    width = max(len(field.name) for field in schema.inputs + schema.outputs)
-    digits = max(2, *(len(str(field.bits)) for field in schema.inputs + schema.outputs))
-    return [
-        f"{side:<6}  {field.name:<{width}}  {field.bits:>{digits}}-bit  "
-        + ("IPv6 addresses" if field in ipv6 else _values(field))
-        for side, fields in (("input", schema.inputs), ("output", schema.outputs))
-        for field in fields
-    ]
-
-
-def _values(field: Field) -> str:
-    if field.vocabulary:
-        names = list(field.vocabulary.codes)
-        short = (name if len(name) <= 40 else name[:39] + "…" for name in names[:_NAMES_SHOWN])
-        listed = " | ".join(short)
-        more = f" | … ({len(names):,} in all)" if len(names) > _NAMES_SHOWN else ""
-        return f"{'flags' if field.is_flags else 'names'}: {listed}{more}"
-    scale = field.scale or Scale()
-    less, more = (" or before", " or after") if scale.date else (" or less", " or more")
-    low = scale.spell(scale.minimum) + (less if scale.open_below else "")
-    high = scale.spell(scale.minimum + field.top) + (more if scale.open_above else "")
-    steps = f", in steps of {scale.spell(1)}" if scale.places else ""
-    return f"{'dates' if scale.date else 'numbers'}: {low} to {high}{steps}"
 
 
 def _report_coverage(implant: Implant, source: Source) -> None:
@@ -152,10 +152,10 @@ def _report_coverage(implant: Implant, source: Source) -> None:
         "under 0.01" if percent < 0.01 else "over 99.99" if percent > 99.99 else f"{percent:.2f}"
     )
     _log.info("%s%% of addresses are not covered: %s of %s", share, f"{uncovered:,}", f"{total:,}")
-    if isinstance(source, TableSource) and source.gap is None:
+    if isinstance(source, RuleSource) and source.gap is None:
         _log.info("no named query reaches them: they hold codes that have no name")
-    elif isinstance(source, TableSource) and source.gap is not None:
-        ipv6 = _ipv6_inputs(source)
+    elif isinstance(source, RuleSource) and source.gap is not None:
+        ipv6 = ipv6_inputs(source)
         terms = (
             f"{escape(field.name)}: {IPv6Address(field.extract(source.gap))}"
             if field in ipv6

@@ -17,9 +17,9 @@ from ..read.options import TableOptions
 from ..read.table import Column, Table, find_column
 from ..read.unary_tests import DASH
 
-_NOTES = re.compile(r"(notes?|comments?|remarks?)")
-_ROW_LABELS = re.compile(r"#|id|no\.?|nr\.?|row|rule|index|description|source|(rule|row)_?(id|no)")
-_RANGE_WORDS = (
+NOTES = re.compile(r"(notes?|comments?|remarks?)")
+ROW_LABELS = re.compile(r"#|id|no\.?|nr\.?|row|rule|index|description|source|(rule|row)_?(id|no)")
+RANGE_WORDS = (
     ("start", "end"),
     ("begin", "end"),
     ("first", "last"),
@@ -31,7 +31,7 @@ _RANGE_WORDS = (
     ("lower", "upper"),
     ("lo", "hi"),
 )
-_WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
+WORD_BREAK = re.compile(r"[\s_.-]+|(?<=[a-z])(?=[A-Z])")
 _FIRST_ADDRESS = 1 << 24
 _SAMPLE = 100
 _MOST_COLUMNS = 256
@@ -122,7 +122,7 @@ def _left_out(grid: Grid, candidates: list[int], declared: list[int]) -> dict[in
         others = [other for other in candidates + declared if other not in (index, *reasons)]
         if not others:
             break
-        notes = _NOTES.fullmatch(loose_key(grid.header.cells[index]))
+        notes = NOTES.fullmatch(loose_key(grid.header.cells[index]))
         if not any(clean(cell) or isinstance(cell, Unreadable) for cell in cells(index)):
             reasons[index] = "is empty"
         elif notes and not tells_rows_apart(index, others):
@@ -134,12 +134,12 @@ def _pair_up(table: Table, indices: Sequence[int]) -> list[tuple[str, list[int]]
     """A field for each column, but one for two such as `weight_min` and `weight_max`."""
     typed = set(map(loose_key, [*table.options.types, *table.options.threshold]))
     by_words = {
-        tuple(_field_name(word) for word in _WORD_BREAK.split(table.headers[index])): index
+        tuple(_field_name(word) for word in WORD_BREAK.split(table.headers[index])): index
         for index in indices
         if loose_key(table.headers[index]) not in typed
     }
     fields, single = [], list(indices)
-    for (words, start), (opening, closing) in product(by_words.items(), _RANGE_WORDS):
+    for (words, start), (opening, closing) in product(by_words.items(), RANGE_WORDS):
         end = by_words.get(tuple(closing if word == opening else word for word in words), start)
         if end == start or start not in single or end not in single:
             continue
@@ -214,7 +214,7 @@ def _reaches_addresses(column: Column) -> bool:
 
 def _warn_of_row_labels(table: Table, columns: list[tuple[str, Column]]) -> None:
     for name, column in columns if len(columns) > 1 else []:
-        if _ROW_LABELS.fullmatch(loose_key(name)) and len(column.texts) == len(column.cells):
+        if ROW_LABELS.fullmatch(loose_key(name)) and len(column.texts) == len(column.cells):
             table.warn(
                 table.lines[0],
                 f"column {shown(name)} differs in every row, and each query must give it; "

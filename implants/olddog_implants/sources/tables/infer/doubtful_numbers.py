@@ -9,12 +9,12 @@ from olddog_implants.support.messages import shown
 from ..read.table import Column
 from .numbers import lists_values
 
-_LOWER_BOUND = re.compile(
+LOWER_BOUND = re.compile(
     r"(?<![a-z])(min|minimum|at.?least|over|above|threshold|from|since|start(s|ing)?|effective"
     r"|(or|and|&).(more|up|later|older|higher)|onwards?|lower.?(bound|limit)|floor.(of|amount)"
     r"|(price|qty|quantity|weight).?breaks?|ab|vanaf|desde|partir)(?![a-z])|[>≥]|\+\)?$"
 )
-_UPPER_BOUND = re.compile(
+UPPER_BOUND = re.compile(
     r"(?<![a-z])(max|maximum|up.?to|at.?most|under|below|until|(less|fewer).than|or.(less|fewer)"
     r"|not.(over|exceeding)|upper.?(bound|limit)|bis|hasta)(?![a-z])|[<≤]"
 )
@@ -46,9 +46,9 @@ def doubt_numbers(column: Column, others: list[Column]) -> None:
 def _doubt_header(column: Column) -> None:
     name = column.options.name
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.headers[0]).lower()
-    if _UPPER_BOUND.search(words):
+    if UPPER_BOUND.search(words):
         advice = "for upper bounds write <=10 in rising order, and for lower ones pass --threshold"
-    elif _LOWER_BOUND.search(words):
+    elif LOWER_BOUND.search(words):
         advice = f"if they are lower bounds, pass --threshold {shown(name)}"
     else:
         return
