@@ -5,6 +5,7 @@ Readers are imported on demand, so that opening a compiled implant never loads t
 
 import os
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -57,6 +58,8 @@ def compile(
 
     check_node_limit(node_limit)  # before a long read
     declared = {keyword: options.pop(keyword) for keyword in KEYWORDS if keyword in options}
+    if options.get("matrix") or _names_columns(options.get("outputs")):
+        options["units"] = declared.get("units")  # a table's cells are converted to them
     if isinstance(source, str | os.PathLike):
         source = open_source(source, **options)
     elif not isinstance(source, Source):
@@ -78,6 +81,11 @@ def compile(
         others = f" (and {len(warnings) - 1:,} more)" if len(warnings) > 1 else ""
         raise OlddogError(f"--strict: {warnings[0]}{others}")
     return implant
+
+
+def _names_columns(outputs: Any) -> bool:
+    """The outputs of BDDs and arrays are fields."""
+    return isinstance(outputs, Sequence) and any(isinstance(output, str) for output in outputs)
 
 
 def open_source(

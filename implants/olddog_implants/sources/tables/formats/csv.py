@@ -13,6 +13,7 @@ from functools import cache
 from olddog_implants.errors import OlddogError
 
 from ..read.grid import Grid, HeaderSearch, Row
+from .header_rows import join_header_rows
 
 _SEPARATORS = (",", ";", "\t")
 _EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=(.)"? *\n', re.IGNORECASE)
@@ -42,9 +43,13 @@ def read_delimited(text: str, search: HeaderSearch) -> Grid:
         readings = _most_regular(readings, lines, options.header_line)
     header = search.find(row for rows in readings.values() for row in rows)
     separator = next(mark for mark, rows in readings.items() if header in rows)
-    _, *rows = _rows(name, _from_line(text, header.line), separator, header.line)
+    below = list(_rows(name, _from_line(text, header.line), separator, header.line))
+    if join_header_rows(below[:2], search):
+        header, *below = below[1:]
+    else:
+        below = below[1:]
     above = [row for row in readings[separator] if row.line < header.line]
-    return Grid(name, header, _without_comments(rows, header), above, separator)
+    return Grid(name, header, _without_comments(below, header), above, separator)
 
 
 def _most_regular(

@@ -125,7 +125,7 @@ def _text(value: Any, mark: str) -> str:
         case list() | tuple() | np.ndarray() if len(value):
             return _alternatives(value, mark)
     if type(value).__name__ == "Interval":
-        return _interval(value, mark)
+        return _interval(value.left, value.right, value.closed, mark)
     what = "an empty list" if isinstance(value, list) else f"a value of type {type(value).__name__}"
     return Unreadable(f"holds {what}, which is not a cell; convert it to text")
 
@@ -146,12 +146,12 @@ def _alternatives(items: Iterable[object], mark: str) -> str:
     return "|".join(text.replace("|", "\\|") for text in texts)
 
 
-def _interval(interval: Any, mark: str) -> str:
+def _interval(left: object, right: object, closed: str, mark: str) -> str:
     """What `pandas.cut` makes."""
-    low, high = _text(interval.left, mark), _text(interval.right, mark)
+    low, high = _text(left, mark), _text(right, mark)
+    has_low, has_high = closed in ("left", "both"), closed in ("right", "both")
     if low == "-inf":
-        return "*" if high == "inf" else f"<{'=' * interval.closed_right}{high}"
+        return "*" if high == "inf" else f"<{'=' * has_high}{high}"
     if high == "inf":
-        return f">{'=' * interval.closed_left}{low}"
-    opening, closing = "(["[interval.closed_left], ")]"[interval.closed_right]
-    return f"{opening}{low}..{high}{closing}"
+        return f">{'=' * has_low}{low}"
+    return f"{'(['[has_low]}{low}..{high}{')]'[has_high]}"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from ..read.cell_text import Unreadable, clean, loose_key
 from ..read.grid import HeaderSearch, Row
@@ -28,7 +28,8 @@ def join_header_rows(rows: list[Row], search: HeaderSearch) -> int | None:
             ):
                 lower.cells[:] = joined.cells
                 upper.cells[:] = [""] * len(upper.cells)
-                return search.find([joined._replace(line=upper.line)]).line + 1
+                search.find([joined._replace(line=upper.line)])  # refuses it if a column is missing
+                return lower.line
         if search.wanted and search.fits(upper) and _filled(upper) >= _filled(lower):
             break
     return None
@@ -39,21 +40,18 @@ def _filled(row: Row) -> int:
 
 
 def _groups(pairs: list[tuple[str, str]]) -> list[range]:
-    """The columns under each upper cell that heads several. A title, which heads all, is none.
+    """The columns under each upper cell that heads several. A lone one is a title.
 
     With no merged cells, as in a CSV export, only a start and an end are known for a group.
     """
-    groups, start = [], 0
-    for end in range(1, len(pairs) + 1):
-        if end < len(pairs) and not clean(pairs[end][0]) and clean(pairs[end][1]):
-            continue
-        below = [clean(lower) for _, lower in pairs[start:end]]
-        merged = all(upper is MERGED_ACROSS for upper, _ in pairs[start + 1 : end])
-        is_group = len(below) > 1 and all(below) and (merged or _are_ends(below))
-        is_title = sum(bool(clean(upper)) for upper, _ in pairs) == 1 and not _are_ends(below)
-        if clean(pairs[start][0]) and is_group and not is_title:
-            groups.append(range(start, end))
-        start = end
+    heads = [index for index, (upper, _) in enumerate(pairs) if clean(upper)]
+    groups = []
+    for start, limit in pairwise([*heads, len(pairs)]):
+        merged = takewhile(lambda pair: pair[0] is MERGED_ACROSS, pairs[start + 1 : limit])
+        width = 1 + len(list(merged))
+        below = [clean(lower) for _, lower in pairs[start:limit][: max(width, 2)]]
+        if _are_ends(below) or (width > 1 and all(below) and len(heads) > 1):
+            groups.append(range(start, start + len(below)))
     return groups
 
 

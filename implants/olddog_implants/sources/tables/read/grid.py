@@ -24,7 +24,7 @@ class Row(NamedTuple):
 class Grid:
     """`rows` are those below the header. Only delimited text has a separator.
 
-    `units` and `types` are what a workbook's number formats say of a column, by its header.
+    `types` are what a workbook's number formats say of a column, by its header.
     """
 
     name: str
@@ -35,7 +35,6 @@ class Grid:
     warnings: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # warnings that can change an answer
     sheet: str | None = None
-    units: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
 
 
@@ -78,7 +77,8 @@ class HeaderSearch:
             raise _no_header(self.name, rows, self.wanted, options)
         if not self.wanted:
             usual = median_high(map(_filled, found))
-            return next(row for row in found if _width(row) >= usual)
+            # Most of a title's cells are blank, and a few of a header's may be.
+            return next(row for row in found if 3 * _width(row) > 2 * usual)
         near = [row for row in found if row.line <= found[0].line + _RIVAL_HEADER_LINES]
         header = max(near, key=lambda row: len(_keys(row)))
         for rival in near:

@@ -105,7 +105,6 @@ class _Column:
             return _listed(field, (_SEEN, _MATCHED, _BARE) if can_be_bare else (_SEEN, _MATCHED))
         is_numbers = self._answers_numbers if is_output else self._matches_numbers
         if can_be_bare and (field or self._type in ("number", "prefix") or is_numbers()):
-            grid.units.update((self._name, unit) for unit in self._units)
             return _BARE
         codes = (cell for cell in self._formatted if cell.dress == "mask" and ":" not in cell)
         if not (is_output or self._type) and any(codes):
@@ -113,11 +112,16 @@ class _Column:
         return _SEEN if is_output else _MATCHED
 
     def _answers_numbers(self) -> bool:
-        """Whole numbers in one unit stay numbers, since their codes are their values."""
+        """Whole numbers in one unit stay numbers, since their codes are their values.
+
+        A sum needs numbers too, and where the unit is declared, an answer does not repeat it.
+        """
         if self._dresses - {"unit"} or self._type:
             return False
+        if self._options.hit in _ARITHMETIC or _among(self._name, list(self._options.units)):
+            return True
         texts = [*map(_BARE, self._formatted), *filter(None, map(clean, self._texts))]
-        return self._options.hit in _ARITHMETIC or all(map(_WHOLE_NUMBER.fullmatch, texts))
+        return all(map(_WHOLE_NUMBER.fullmatch, texts))
 
     def _matches_numbers(self) -> bool:
         """A query gives the bare number, unless the format makes names of a column's values."""

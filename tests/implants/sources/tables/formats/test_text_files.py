@@ -1,16 +1,14 @@
 """A table gives the same implant however it was saved, or a message that names the cause."""
 
-import datetime
 import hashlib
-import re
-import zipfile
 
-import openpyxl
 import pytest
 
 import olddog
 from olddog_implants.file_format import implant_to_bytes
-from tests.support.tables import Compiled, refusal, table
+from olddog_implants.sources.tables.formats import read_grid
+from olddog_implants.sources.tables.read.options import TableOptions
+from tests.support.tables import refusal, table
 
 CLEAN = "region,weight,out\nZürich,<2.5,gold\nNew York,10-20,silver\n*,*,bronze\n"
 
@@ -44,6 +42,7 @@ SAVED = {
     "notes": each_line(lambda line: line + (",Notes" if "out" in line else ',"ask Sales, first"')),
     "a footnote among the notes": CLEAN.replace("out\n", "out,notes\n") + ",,,see the contract\n",
     "row numbers": each_line(lambda line: ("," if "out" in line else "7,") + line),
+    "tabs that start in the second column": each_line(lambda line: "\t" + line.replace(",", "\t")),
     "repeated header": CLEAN.replace("*,*", "region,weight,out\n*,*"),
 }
 
@@ -103,96 +102,33 @@ def test_another_encoding_is_pointed_out_and_can_be_named(tmp_path):
     assert table(tmp_path, content, encoding="cp1251")("a: 1") == "out: Москва"
 
 
-def workbook(folder, rows, formats=(), merged=()):
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    for cell, number_format in formats:
-        book.active[cell].number_format = number_format
-    for cells in merged:
-        book.active.merge_cells(cells)
-    book.save(folder / "rules.xlsx")
-    return folder / "rules.xlsx"
-
-
-def rewrite(path, pattern, replacement):
-    with zipfile.ZipFile(path) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    assert any(re.search(pattern, part) for part in parts.values())
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, part in parts.items():
-            archive.writestr(name, re.sub(pattern, replacement, part))
-
-
-def test_a_workbook_gives_what_its_csv_gives(tmp_path):
-    rows = [["Rates"], [], *(line.split(",") for line in CLEAN.splitlines())]
-    path = workbook(tmp_path, rows, merged=["A1:C1"])
-    rewrite(path, rb'<dimension ref="[^"]*"', b'<dimension ref="A1"')
-    sheet, text = Compiled(path, outputs="out").implant, table(tmp_path, CLEAN).implant
-    assert (sheet.schema, sheet.provenance["sha256"]) == (text.schema, text.provenance["sha256"])
-
-
-@pytest.mark.parametrize(
-    ("value", "number_format", "written"),
-    [
-        (0.1 + 0.2, "General", "0.3"),
-        (5.0, "General", "5"),
-        (1e-7, "General", "0.0000001"),
-        (19.9, '#,##0.00 "€"', "19.90 €"),
-        (19.989, "0.00", "19.989"),
-        (0.07, "0%", "7%"),
-        (0.125, "0.00%", "12.50%"),
-        (2139, "00000", "02139"),
-        (-3, "General", "-3"),
-        (True, "General", "TRUE"),
-        (datetime.datetime(2024, 2, 1), "mm/dd/yy", "2024-02-01"),
-        (datetime.time(9, 30), "h:mm", "09:30"),
-    ],
-)
-def test_workbook_values_come_back_unrounded(tmp_path, value, number_format, written):
-    path = workbook(tmp_path, [["a", "out"], [1, value]], [("B2", number_format)])
-    assert Compiled(path, outputs="out")("a: 1") == f"out: {written}"
-
-
-@pytest.mark.parametrize("decimal", [None, ".", ","])
-def test_a_workbooks_numbers_are_never_taken_for_thousands(tmp_path, decimal):
-    path = workbook(tmp_path, [["a", "out"], [1.234, 1], [500, 2]])
-    assert Compiled(path, outputs="out", decimal=decimal).values("a", "1.234", 500) == ["1", "2"]
-
-
-def test_a_cell_merged_downwards_stands_in_each_row(tmp_path):
-    rows = [["region", "size", "out"], ["EU", "S", 1], [None, "L", 2], ["US", "L", 3]]
-    rules = Compiled(workbook(tmp_path, rows, merged=["A2:A3"]), outputs="out")
-    assert [rules(f"region: {region}; size: L") for region in ("EU", "US")] == ["out: 2", "out: 3"]
-    path = workbook(tmp_path, rows, merged=["A4:B4"])
-    assert "rules.xlsx:4: column 'size' is merged" in refusal(Compiled, path, outputs="out")
-
-
-def test_a_formula_needs_its_saved_result(tmp_path):
-    path = workbook(tmp_path, [["a", "out"], [1, "=6*7"]])
-    assert "rules.xlsx:2: column 'out' holds a formula" in refusal(Compiled, path, outputs="out")
-    rewrite(path, rb"</f><v ?/?>(</v>)?", b"</f><v>0</v>")
-    assert "holds a formula" in refusal(Compiled, path, outputs="out")
-    rewrite(path, rb"<v>0</v>", b"<v>42</v>")
-    assert Compiled(path, outputs="out")("a: 1") == "out: 42"
-
-
-def test_the_sheet_is_the_one_with_the_header_or_must_be_named(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    for year in (2024, 2025):
-        sheet = book.create_sheet(str(year))
-        sheet.append(["a", "out"])
-        sheet.append([1, year])
-        book.save(tmp_path / f"{year}.xlsx")
-    assert Compiled(tmp_path / "2024.xlsx", outputs="out")("a: 1") == "out: 2024"
-    assert "--sheet" in refusal(Compiled, tmp_path / "2025.xlsx", outputs="out")
-    assert Compiled(tmp_path / "2025.xlsx", outputs="out", sheet="2025")("a: 1") == "out: 2025"
-
-
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 def test_utf8_with_a_stray_byte_is_not_garbled_in_silence(tmp_path, caplog, start):
     path = tmp_path / "mixed.csv"
     path.write_bytes(f"{start}city,zone\nZürich,1\nKöln,2\n".encode() + b"Orl\xe9ans,3\n")
     olddog.compile(path, outputs=["zone"])
     assert "was read as Windows-1252" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "separator"),
+    [
+        ("Rates, as of May\n\nkg,A,B\n1,2,3\n2,4,5\n", ["kg", "A", "B"], ","),
+        ("# one, two, three, four\n,A,B\n1,2,3\n2,4,5\n", ["", "A", "B"], ","),
+        ("kg;A;B\n1,5;2,5;3,5\n2,5;4,5;5,5\n", ["kg", "A", "B"], ";"),
+        ("kg,A,B\n1,2,3,a stray note\n2,4,5\n3,6,7\n", ["kg", "A", "B"], ","),
+    ],
+)
+def test_with_no_column_to_look_for_the_first_full_row_is_the_header(
+    tmp_path, content, header, separator
+):
+    (tmp_path / "t.csv").write_text(content)
+    grid = read_grid(tmp_path / "t.csv", [], TableOptions())
+    assert (grid.header.cells, grid.separator) == (header, separator)
+
+
+@pytest.mark.parametrize("wanted", [[], ["address"]])
+def test_a_file_of_queries_may_have_one_column(tmp_path, wanted):
+    (tmp_path / "q.csv").write_text("address\n1.2.3.4\n")
+    grid = read_grid(tmp_path / "q.csv", wanted, TableOptions(), least_columns=1)
+    assert (grid.header.cells, grid.rows[0].cells) == (["address"], ["1.2.3.4"])
