@@ -135,6 +135,8 @@ def _written(field: Field, column: Column, text: str) -> str:
         value = column.numerals.value(text) if field.kind in ("numbers", "dates") else None
     except CellError as cause:
         raise column.error(text, cause) from None
+    if isinstance(value, Decimal) and value == int(value):
+        value = int(value)
     # An address stays as it is, since its field may tell it from a number.
     is_address = text.count(".") == 3 and isinstance(value, int)
     return as_written(text if value is None or is_address else value)

@@ -14,7 +14,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.support.messages import shown
 
 MOST_BYTES = 32 << 20
-MOST_ELEMENTS = 1_000_000
+MOST_ELEMENTS = 500_000
 MOST_DEPTH = 100
 
 # DMN 1.1 has the first two forms, and later versions the last.
@@ -25,7 +25,7 @@ _NAMESPACE = re.compile(
 _Name = tuple[str | None, str]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Element:
     tag: str
     file: str

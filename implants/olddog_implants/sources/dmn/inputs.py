@@ -116,7 +116,7 @@ class Input:
     def allowed(self, layout: Layout) -> Condition:
         last = layout.field.last_code
         lists = (passing(self._tests[cell.text], layout.code, last) for cell in self._allowed)
-        return reduce(lambda one, other: common(one, other, last), lists, ((0, last),))
+        return reduce(common, lists, ((0, last),))
 
     def conditions(self, layout: Layout) -> list[Condition]:
         """For each rule. Values that are not allowed match none."""
@@ -126,7 +126,7 @@ class Input:
         def condition(*texts: str) -> Condition:
             codes = allowed
             for text in texts:
-                codes = common(codes, passing(self._tests[text], layout.code, last), last)
+                codes = common(passing(self._tests[text], layout.code, last), codes)
             return codes
 
         rows = zip(*(column.cells for column in self._columns), strict=True)

@@ -9,7 +9,7 @@ from olddog_implants.schema.scale import Scale
 
 from ..tables.hits.totals import holding
 from .decision_table import Cell, Column
-from .feel import NULL, Literal, Test, Tests, places, read_literal, read_tests
+from .feel import NULL, Literal, Test, places, read_literal, read_tests
 from .values import distinct_names, steps_of
 
 _ORDERED = ("number", "date", "time")
@@ -23,7 +23,7 @@ class Output:
         self._cells = [*column.cells, *([column.default] if column.default else [])]
         reader = cache(read_literal)
         self.values = [cell.read(reader) for cell in self._cells]
-        self._lists = [cell.read(read_tests) for cell in column.allowed]
+        self._lists = list(map(_Allowed, column.allowed))
         mentions = list(zip(self.values, self._cells, strict=True))
         self._check(mentions, policy)
         self.repeats = len(set(self.values[: len(column.cells)])) < len(column.cells)
@@ -37,15 +37,17 @@ class Output:
 
     def _check(self, mentions: list[tuple[Literal, Cell]], policy: str) -> None:
         kinds = {"sum": ("number",), "min": _ORDERED, "max": _ORDERED}.get(policy)
-        for value, cell in dict(reversed(mentions)).items():
+        firsts: dict[Literal, Cell] = {}
+        for value, cell in mentions:
+            firsts.setdefault(value, cell)
+        for value, cell in firsts.items():
             if kinds and (value.kind not in kinds or value.kind != self.values[0].kind):
                 raise cell.error(f"has no {policy} with the others: it is a {value.kind}")
             if policy == "count" and value == NULL:
                 raise cell.error("is null, which some engines count and others do not")
-            for tests, source in zip(self._lists, self._column.allowed, strict=True):
-                if value != NULL and _position(value, tests) is None:
-                    line = source.element.line
-                    raise cell.error(f"is not among the allowed values on line {line}")
+            for allowed in self._lists:
+                if value != NULL and allowed.position(value) is None:
+                    raise cell.error(f"is not among the allowed values on line {allowed.line}")
         if policy == "count" and self._column.default and self.values[-1].kind != "number":
             raise self._column.default.error("stands in for a count, and is not a number")
 
@@ -71,17 +73,29 @@ class Output:
 
     def priorities(self) -> list[int] | None:
         """For each value, its place among the allowed ones, if they are listed. Null is last."""
-        if not self._lists or self._lists[0].negated:
+        if not self._lists or self._lists[0].tests.negated:
             return None
-        tests = self._lists[0]
-        found = {value: _position(value, tests) for value in set(self.values)}
-        return [len(tests.items) if (at := found[value]) is None else at for value in self.values]
+        found = map(self._lists[0].position, self.values)
+        return [len(self._lists[0].tests.items) if at is None else at for at in found]
 
 
-def _position(value: Literal, tests: Tests) -> int | None:
-    """Which of the tests it passes first, if it is allowed."""
-    found = next((at for at, test in enumerate(tests.items) if _passes(value, test)), None)
-    return (0 if found is None else None) if tests.negated else found
+class _Allowed:
+    def __init__(self, cell: Cell) -> None:
+        self.line = cell.element.line
+        self.tests = cell.read(read_tests)
+        self._listed: dict[Literal | None, int] = {}
+        self._ranges = []
+        for at, test in enumerate(self.tests.items):
+            if test == Test(test.low, test.low):
+                self._listed.setdefault(test.low, at)
+            else:
+                self._ranges.append((at, test))
+
+    def position(self, value: Literal) -> int | None:
+        """Which of the tests it passes first, if it is allowed."""
+        found = [at for at, test in self._ranges if _passes(value, test)]
+        found += [self._listed[value]] if value in self._listed else []
+        return (None if found else 0) if self.tests.negated else min(found, default=None)
 
 
 def _passes(value: Literal, test: Test) -> bool:

@@ -1,6 +1,8 @@
 """Literals as a field's names and steps, and tests as sets of its codes."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import check_names
@@ -71,5 +73,11 @@ def _others(spans: Condition, last: int) -> Condition:
     return joined(zip(lows, [*(low - 1 for low, _ in spans), last], strict=True))
 
 
-def common(one: Condition, other: Condition, last: int) -> Condition:
-    return _others(joined(_others(one, last) + _others(other, last)), last)
+def common(one: Condition, other: Condition) -> Condition:
+    """Both are in rising order. It is quick if `one` is short."""
+    shared = []
+    for low, high in one:
+        first = bisect_left(other, low, key=itemgetter(1))
+        end = bisect_right(other, high, key=itemgetter(0))
+        shared += [(max(low, start), min(high, stop)) for start, stop in other[first:end]]
+    return tuple(shared)

@@ -4,10 +4,12 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.scale import MAX_PLACES, Scale
+from olddog_implants.support.messages import shown
 
 from ..read.cell_text import CellError
 from ..read.numerals import places_of, to_steps
@@ -16,7 +18,7 @@ from ..rules.rules import Rule, read_rules
 from .source import ADDING, ranked
 from .totals import holding
 
-_Amount = int | Decimal | datetime.date
+_ORDERED = {Decimal, datetime.date, datetime.timedelta}
 
 
 def policy_rules(
@@ -35,8 +37,7 @@ def policy_rules(
     if policy in ADDING:
         return _with_amounts(policy, schema, rules, outputs, declared)
     if policy in ("min", "max"):
-        amounts = _amounts(outputs[0], policy)
-        values = {text: _ordinal(amount) for text, amount in amounts.items()}
+        values = _amounts(outputs[0], policy)
         order = {value: at for at, value in enumerate(sorted(set(values.values())))}
         sign, cells = (1 if policy == "min" else -1), outputs[0].cells
         return schema, ranked(rules, lambda rule: sign * order[values[cells[rule.row]]])
@@ -49,23 +50,25 @@ def policy_rules(
     return schema, rules
 
 
-def _ordinal(amount: _Amount) -> int | Decimal:
-    return amount.toordinal() if isinstance(amount, datetime.date) else amount
-
-
-def _amounts(column: Column, policy: str) -> dict[str, _Amount]:
-    amounts: dict[str, _Amount] = {}
+def _amounts(column: Column, policy: str) -> dict[str, Any]:
+    """Each cell's value. They are all numbers, or but for a sum all dates or all times."""
+    numerals = column.numerals
+    amounts: dict[str, Any] = {}
     kinds = set()
     for text in dict.fromkeys(column.cells):
         try:
-            amount = column.numerals.value(text) if text else 0
+            amount = amounts[text] = numerals.amount(text) if text else 0
         except CellError as cause:
             raise column.error(text, cause) from None
-        kinds.add(isinstance(amount, datetime.date))
-        if not isinstance(amount, _Amount) or len(kinds) > 1 or (policy == "sum" and True in kinds):
-            needs = "numbers" if policy == "sum" else "only numbers or only dates"
+        kinds.add(Decimal if isinstance(amount, int) else type(amount))
+        if len(kinds) > 1 or not kinds <= ({Decimal} if policy == "sum" else _ORDERED):
+            needs = "numbers" if policy == "sum" else "only numbers, only dates or only times"
             raise column.error(text, f"does not suit the hit policy {policy}, which needs {needs}")
-        amounts[text] = amount
+    first, *others = numerals.written_units.values() or [None]
+    bare = [text for text in amounts if first and amounts[text] and not numerals.units_in(text)]
+    # Whatever converts can be compared, but a sum is answered in one unit.
+    if first and (odd := bare + (others if policy == "sum" else [])):
+        raise column.error(odd[0], f"is not in the unit of {shown(first)}, so it has no {policy}")
     return amounts
 
 
