@@ -62,14 +62,14 @@ def _pandas_columns(frame: Any) -> Iterator[TypedColumn]:
     for level, name in enumerate(frame.index.names):
         index = frame.index.get_level_values(level)
         if name is not None or index.dtype.kind not in "iu":
-            yield _header(name), _pandas_values(index)
+            yield header_text(name), _pandas_values(index)
     for name, series in frame.items():
-        yield _header(name), _pandas_values(series)
+        yield header_text(name), _pandas_values(series)
 
 
-def _header(name: object) -> str:
+def header_text(name: object) -> str:
     if isinstance(name, tuple):
-        return " ".join(filter(None, map(_header, name)))
+        return " ".join(filter(None, map(header_text, name)))
     return _text(name, ".")
 
 

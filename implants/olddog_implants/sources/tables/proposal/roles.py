@@ -69,7 +69,8 @@ def _why_it_is_no_field(sample: Sample) -> str | None:
 
 def _pairs(columns: list[Sample]) -> list[_Pair]:
     by_words = {tuple(s.words): s for s in columns if s.is_numeric and "=" not in s.header}
-    pairs, taken = [], set()
+    pairs: list[_Pair] = []
+    taken: set[Sample] = set()
     for (words, start), (opening, closing) in product(by_words.items(), _PAIRED_WORDS):
         end = by_words.get(tuple(closing if word == opening else word for word in words), start)
         if end is not start and not taken & {start, end}:
@@ -141,9 +142,14 @@ def _guess_matching(sample: Sample, guesses: Guesses) -> None:
         guesses.add("threshold", [name], "its name suggests lower bounds")
     elif not sample.is_numeric and _holds_lists(sample):
         guesses.add("lists", [name], "some of its cells list several values")
-    elif len({text.partition("/")[2] for text in sample.texts if _NETWORK.fullmatch(text)}) > 1:
-        if "longest_prefix" not in guesses.options and "*" not in sample.cells:
-            guesses.add("longest_prefix", True, "its networks differ in size, and may nest")
+    elif _holds_networks(sample) and "longest_prefix" not in guesses.options:
+        guesses.add("longest_prefix", True, "its networks differ in size, and may nest")
+
+
+def _holds_networks(sample: Sample) -> bool:
+    """Beside wildcards, as in a firewall, the order of the rows is what counts."""
+    sizes = {text.partition("/")[2] for text in sample.texts if _NETWORK.fullmatch(text)}
+    return len(sizes) > 1 and "*" not in sample.cells
 
 
 def _are_prefixes(sample: Sample) -> bool:

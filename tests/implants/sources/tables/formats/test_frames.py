@@ -104,3 +104,18 @@ def test_refusals(tmp_path):
     path = parquet(tmp_path, frame)
     path.write_bytes(path.read_bytes()[:-20])
     assert "not a whole Parquet file" in refusal(Compiled, path, outputs="out")
+
+
+@pytest.mark.parametrize("encoding", [None, "DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_each_encoding_of_text_in_several_groups_of_rows(tmp_path, encoding):
+    """DuckDB writes the last of them."""
+    columns = pa.table({"a": [["x", "y"], ["z"], ["w"]], "out": ["p", "q", "p"]})
+    options = {"use_dictionary": False, "column_encoding": {"out": encoding}} if encoding else {}
+    pq.write_table(columns, tmp_path / "t.parquet", row_group_size=2, **options)
+    assert Compiled(tmp_path / "t.parquet", outputs="out").values("a", *"yzw") == ["p", "q", "p"]
+
+
+def test_two_levels_of_column_names_are_joined(tmp_path):
+    frame = pd.DataFrame({("kg", "min"): [0, 6], ("kg", "max"): [5, 9], ("fee", ""): [1, 2]})
+    for implant in from_both(tmp_path, frame, outputs="fee"):
+        assert implant.ask(kg=7) == {"fee": 2}

@@ -97,7 +97,7 @@ def _digits(number: Any) -> str:
     if number.get_attribute_string("number:grouping") == "true":
         whole = "#," + whole
     # Before OpenDocument 1.3, LibreOffice kept this under a namespace of its own.
-    [least, *_] = [*number.xpath("@*[local-name() = 'min-decimal-places']"), places]
+    least = next(iter(number.xpath("@*[local-name() = 'min-decimal-places']")), places)
     fraction = ("0" * min(int(least), places)).ljust(places, "#")
     thousands = (number.get_attribute_string("number:display-factor") or "").count("000")
     return whole + ("." + fraction if places else "") + "," * thousands

@@ -93,7 +93,8 @@ class _Workbook:
         """openpyxl makes a date of 24:00, and of a number whose format only seems to be one."""
         from openpyxl.utils.datetime import to_excel
 
-        days, section = to_excel(value, self.values.epoch), sections_of(code)[0]
+        days = to_excel(value, self.values.epoch)  # type: ignore[no-untyped-call]
+        section = sections_of(code)[0]
         if isinstance(value, datetime.time) or (section.is_time and days < 365):
             return datetime.timedelta(days=days)
         if "0" in section.codes and not section.letters:
