@@ -1,5 +1,8 @@
 """Compiling a table that a test writes, and asking it as a user would."""
 
+import csv
+import io
+
 import pytest
 
 from olddog_implants.batch_queries import answer_queries
@@ -21,6 +24,14 @@ class Compiled:
     def values(self, field, *values):
         """The lone output's value, or the fault, for each value of the lone input."""
         return [self(f"{field}: {value}").rpartition(": ")[2] for value in values]
+
+
+def column(*cells, separator=",", header="a"):
+    """A table whose k-th cell answers k."""
+    text = io.StringIO()
+    rows = [(header, "out"), *((cell, number) for number, cell in enumerate(cells, 1))]
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
 
 
 def table(folder, content, outputs="out", name="rules.csv", **options):

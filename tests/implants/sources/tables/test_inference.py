@@ -7,15 +7,7 @@ import pytest
 
 from olddog_implants import bundled
 from olddog_implants.schema.notation import escape
-from tests.support.tables import Compiled, refusal, table
-
-
-def column(*cells, separator=","):
-    """A table whose k-th cell answers k."""
-    text = io.StringIO()
-    rows = [("a", "out"), *((cell, number) for number, cell in enumerate(cells, 1))]
-    csv.writer(text, delimiter=separator).writerows(rows)
-    return text.getvalue()
+from tests.support.tables import Compiled, column, refusal, table
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ _CALENDAR = re.compile(
 _CALENDAR_RANGE = re.compile(
     r"\b(?:mon|tue|wed|thu|fri|sat)\w* ?(?:-|to) ?(?:tue|wed|thu|fri|sat|sun)(?:\w*day)?\b", re.I
 )
+_REGION = re.compile(r"[A-Za-z]{2}-[A-Z]{2}")
 _WEEK_PART = re.compile(r"(?:week|work)(?:day|end)s?", re.IGNORECASE)
 _SIZE_RANGE = re.compile(r"(?:X*[SL]|M) ?(?:-|to) ?(?:[2-6]?X*L|S|M)")
 _RANKED = re.compile(r"(?:above|below|over|under|from|up to|at least|at most) (.+)", re.IGNORECASE)
@@ -103,13 +104,16 @@ class _Rules:
 
     def kinds(self) -> list[tuple[Callable[[str], object], str]]:
         name, read = self._column.options.name, "is read as a name like any other"
-        wildcard = (_WILDCARD.fullmatch, f"{read}; only * matches anything")
+        wildcard = (self._is_wildcard, f"{read}; only * matches anything, and quotes mark a name")
         if self._column.options.kind == "name":
-            return [wildcard, (self._negates_a_name, f"{read}, since --type says so")]
+            return [
+                wildcard,
+                (self._negates_a_name, f'{read} under --type; to negate, write not("a")'),
+            ]
         keep = f"; if it is a name, pass --type {name}=name"
         return [
             (self._is_negation, f"{read}; write a negation as not(a, b){keep}"),
-            (wildcard[0], wildcard[1]),
+            wildcard,
             (_is_number_range, f"{read}; write ranges as 5..10 or >=5, with numbers alone{keep}"),
             (self._is_list, f"{read}; write alternatives as a|b, or pass --lists {name}{keep}"),
             (self._is_name_range, f"{read}; write out the names that it covers, as a|b|c{keep}"),
@@ -117,6 +121,10 @@ class _Rules:
 
     def _is_known(self, text: str) -> bool:
         return loose_key(text.strip(" ()[]{}'\"")) in self._keys
+
+    def _is_wildcard(self, text: str) -> bool:
+        is_the_lek = text == "ALL" and not self._keys.isdisjoint(("eur", "usd"))
+        return bool(_WILDCARD.fullmatch(text)) and not is_the_lek
 
     def _negates_a_name(self, text: str) -> bool:
         return any(map(self._is_known, _LIST_JOINT.split(negated_part(text) or "")))
@@ -147,9 +155,9 @@ class _Rules:
         if _CALENDAR_RANGE.search(text) or _SIZE_RANGE.fullmatch(text):
             return True
         ends = _RANGE_JOINT.split(text)
-        if len(ends) != 2:
+        if len(ends) != 2 or _REGION.fullmatch(text):
             return False
-        if all(map(self._is_known, ends)) or _is_calendar(ends) or ".." in text[1:-2].strip("."):
+        if all(map(self._is_known, ends)) or _is_calendar(ends) or re.search(r"\w ?\.\. ?\w", text):
             return True
         first, last = map(_CODE.fullmatch, ends)
         if not (first and last and first[1] and last[1]):

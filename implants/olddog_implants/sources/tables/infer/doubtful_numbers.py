@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
+from olddog_implants.schema.fields import Field
 from olddog_implants.support.messages import shown
 
 from ..read.table import Column
@@ -20,12 +22,12 @@ UPPER_BOUND = re.compile(
 )
 _VERSION = re.compile(r"(?<![a-z])(version|ver|release|firmware|sdk|section|clause)s?(?![a-z])")
 _CODES = re.compile(r"zip|post.?(al|code)|phone|(?<![a-z])(tel|sku|part|isbn|season|id)(?![a-z])")
+_VALUE = re.compile(r"[^\w<>]?[0-9]")
 _DASHED = re.compile(r"([0-9]{1,40})[-–]([0-9]{1,40})")
 _DECIMAL = re.compile(r"(?<![0-9.])([0-9]+)\.([0-9]+)(?![0-9]|\.[0-9])")
 
 
-def doubt_numbers(column: Column, others: list[Column]) -> None:
-    """`others` are the table's other inputs."""
+def doubt_numbers(column: Column) -> None:
     options, numerals = column.options, column.numerals
     if len(numerals.written_units) > 1 and not numerals.named_unit:
         first, second, *_ = numerals.written_units.values()
@@ -39,12 +41,14 @@ def doubt_numbers(column: Column, others: list[Column]) -> None:
     settle = f"settle it with --type {options.name}=number or --type {options.name}=name"
     column.doubt(_code_shapes(column), f"is read as a range, but may be a code; {settle}")
     column.doubt(_versions(column), f"is read as a decimal, so that 3.10 is 3.1; {settle}")
-    if lists_values(column) and not any(other.options.name == "to" for other in others):
-        _doubt_header(column)
 
 
-def _doubt_header(column: Column) -> None:
-    name = column.options.name
+def doubt_header(field: Field, column: Column, inputs: Sequence[Field]) -> None:
+    """Single values under a header such as `min_qty` are likelier to be bounds."""
+    name = field.name
+    is_a_route = name == "from" and any(other.name == "to" for other in inputs)
+    if column.options.kind or len(column.headers) == 2 or is_a_route:
+        return
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.headers[0]).lower()
     if UPPER_BOUND.search(words):
         advice = "for upper bounds write <=10 in rising order, and for lower ones pass --threshold"
@@ -52,11 +56,16 @@ def _doubt_header(column: Column) -> None:
         advice = f"if they are lower bounds, pass --threshold {shown(name)}"
     else:
         return
-    column.table.doubt(
-        column.table.lines[0],
-        f"column {shown(name)} matches its numbers exactly; {advice}, or pair it with the other "
-        "end's column by --range",
-    )
+    if field.vocabulary:
+        are_values = 2 * sum(bool(_VALUE.match(text)) for text in column.texts) > len(column.texts)
+    else:
+        are_values = lists_values(column)
+    if are_values:
+        column.table.doubt(
+            column.table.lines[0],
+            f"column {shown(name)} matches its numbers exactly; {advice}; --range pairs it with "
+            "another column, and --type keeps it as it is",
+        )
 
 
 def _code_shapes(column: Column) -> list[str]:

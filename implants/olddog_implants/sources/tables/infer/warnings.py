@@ -8,7 +8,7 @@ from olddog_implants.support.messages import shown
 from ..read.cell_text import ANYTHING, loose_key
 from ..read.table import Column
 from .doubtful_names import doubt_names
-from .doubtful_numbers import doubt_numbers
+from .doubtful_numbers import doubt_header, doubt_numbers
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
@@ -61,4 +61,5 @@ def warn_of_odd_columns(schema: Schema, inputs: list[Column]) -> None:
         elif field.kind == "names":
             doubt_names(column)
         elif field.kind in ("numbers", "dates", "times"):
-            doubt_numbers(column, [other for other in inputs if other is not column])
+            doubt_numbers(column)
+        doubt_header(field, column, schema.inputs)

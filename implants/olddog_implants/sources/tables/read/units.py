@@ -25,7 +25,7 @@ _AMOUNT = re.compile(
 _FACTOR = re.compile(rf" ?({'|'.join(_FACTORS)})(?!\w)(.*)")
 # What is counted, such as `items` or `business days`.
 _NOUN = re.compile(r"(?!(?:and|or|to)\b)[^\W\d_]+(?: [^\W\d_]+)?", re.IGNORECASE)
-_IN_HEADER = re.compile(r"[(\[](?:in )?([^()\[\]]+)[)\]]|[ _](?!min$|in$)([^ _]+)$")
+_IN_HEADER = re.compile(r"[(\[](?:in )?([^()\[\]]+)[)\]]|[ _](?!min$|in$)([^ _()\[\]]+)$")
 # Their lengths in days vary.
 _CALENDAR = ("year", "month", "decade")
 

@@ -33,6 +33,8 @@ class NameReader:
         if self._column.options.lists:
             items, negated = read_tests(cell, ",;|")
             items = [item for item in items if item.text]
+        elif self._is_quoted(cell):
+            items, negated = read_tests(cell, ",|")
         elif self._column.options.kind in ("name", "flags"):
             items, negated = self.as_written(cell)
         else:
@@ -46,14 +48,16 @@ class NameReader:
     def as_written(self, cell: str) -> Tests:
         return Tests([Test(piece) for piece in split_cell(cell, "|")])
 
+    def _is_quoted(self, cell: str) -> bool:
+        opens = (negated_part(cell) or cell).startswith(('"', "“"))
+        return opens and all(item.quoted for item in read_tests(cell, ",|").items)
+
     def _unsplit_tests(self, cell: str) -> Tests:
-        """A comma is a part of a name, unless it is between quoted names or inside `not(…)`."""
+        """A comma is a part of a name, unless it is inside `not(…)`."""
         inner = negated_part(cell)
         if inner is not None and "," in inner and name_key(inner) in self._plain_names:
             return Tests([Test(inner)], negated=True)
         if inner is not None:
-            return read_tests(cell, ",|")
-        if cell[0] in '"“' and all(item.quoted for item in read_tests(cell, ",|").items):
             return read_tests(cell, ",|")
         if "(" in cell or "=" in cell or "<>" in cell or "≠" in cell:
             read_tests(cell, ",|")  # which refuses a negation among alternatives
