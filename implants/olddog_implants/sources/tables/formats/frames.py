@@ -122,7 +122,7 @@ def _text(value: Any, mark: str) -> str:
             return _text(float(str(value)), mark)
         case np.integer() | np.bool_():
             return _text(value.item(), mark)
-        case list() | tuple() | np.ndarray() if len(value):
+        case list() | np.ndarray() if len(value):
             return _alternatives(value, mark)
     if type(value).__name__ == "Interval":
         return _interval(value.left, value.right, value.closed, mark)
