@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import pairwise, takewhile, zip_longest
 
+from olddog_implants.errors import OlddogError
+
 from ..read.cell_text import Unreadable, clean, loose_key
 from ..read.grid import HeaderSearch, Row
 
@@ -15,44 +17,49 @@ END_OF_A_RANGE = re.compile(
 
 def join_header_rows(rows: list[Row], search: HeaderSearch) -> int | None:
     """If the header has two rows, put its names in the lower one, and say which line that is."""
-    options = search.options
-    for upper, lower in pairwise([] if options.header else rows[: search.lines + 1]):
-        if options.header_line not in (None, upper.line):
-            continue
+    options, head = search.options, rows[: search.lines + 1]
+    for upper, lower in pairwise([] if options.header else head):
         pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
-        groups = _groups(pairs)
-        if groups:
-            joined = Row(lower.line, _names(pairs, groups, search))
-            if _is_one_header(pairs, groups) or (
-                search.fits(joined) and (search.wanted or joined.cells != lower.cells)
-            ):
-                lower.cells[:] = joined.cells
-                upper.cells[:] = [""] * len(upper.cells)
-                search.find([joined._replace(line=upper.line)])  # refuses it if a column is missing
-                return lower.line
-        if search.wanted and search.fits(upper) and _filled(upper) >= _filled(lower):
+        groups = _groups(pairs) if options.header_line in (None, upper.line) else []
+        if not groups:
+            continue
+        if upper.line > _plain_header_line(head, search):
             break
+        joined = Row(upper.line, _names(pairs, groups, search))
+        has_values = any(clean(cell)[:1].isdigit() for cell in lower.cells)
+        is_named = search.wanted or not (has_values or joined.cells == lower.cells)
+        if _is_one_header(pairs, groups) or (is_named and search.fits(joined)):
+            lower.cells[:] = search.find([joined]).cells
+            upper.cells[:] = [""] * len(upper.cells)
+            return lower.line
     return None
 
 
-def _filled(row: Row) -> int:
-    return sum(bool(clean(cell)) for cell in row.cells)
+def _plain_header_line(head: list[Row], search: HeaderSearch) -> int:
+    """Below it there are only rules, however their cells are merged."""
+    try:
+        return search.find(head).line
+    except OlddogError:
+        return next((row.line for row in head if search.fits(row)), head[-1].line)
 
 
 def _groups(pairs: list[tuple[str, str]]) -> list[range]:
-    """The columns under each upper cell that heads several. A lone one is a title.
+    """The columns under each upper cell that heads several. A lone one may be a title.
 
-    With no merged cells, as in a CSV export, only a start and an end are known for a group.
+    With no merged cells, as in a CSV export, only a start and an end are known for a group, and
+    only if the lower row holds nothing else.
     """
     heads = [index for index, (upper, _) in enumerate(pairs) if clean(upper)]
-    groups = []
+    merged, unmerged = [], []
     for start, limit in pairwise([*heads, len(pairs)]):
-        merged = takewhile(lambda pair: pair[0] is MERGED_ACROSS, pairs[start + 1 : limit])
-        width = 1 + len(list(merged))
+        across = takewhile(lambda pair: pair[0] is MERGED_ACROSS, pairs[start + 1 : limit])
+        width = 1 + len(list(across))
         below = [clean(lower) for _, lower in pairs[start:limit][: max(width, 2)]]
         if _are_ends(below) or (width > 1 and all(below) and len(heads) > 1):
-            groups.append(range(start, start + len(below)))
-    return groups
+            (merged if width > 1 else unmerged).append(range(start, start + len(below)))
+    filled = sum(bool(clean(lower)) for _, lower in pairs)
+    is_all = len(heads) > 1 and filled == sum(map(len, merged + unmerged))
+    return merged + unmerged if is_all else merged
 
 
 def _are_ends(names: list[str]) -> bool:

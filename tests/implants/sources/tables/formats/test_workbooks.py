@@ -74,7 +74,9 @@ def test_a_cell_merged_downwards_stands_in_each_row(tmp_path, workbook):
 
 
 def test_a_merged_answer_of_a_cross_table_stands_in_each_column(tmp_path):
-    path = xlsx(tmp_path, [[None, "A", "B"], ["S", 4], ["L", 5, 6]], merged=["B2:C2"])
+    path = xlsx(
+        tmp_path, [[None, "A", "B"], ["S", 4], ["L", "on request", "on request"]], merged=["B2:C2"]
+    )
     assert Compiled(path, matrix="size,zone,fee")("size: S; zone: B") == "fee: 4"
 
 
@@ -91,6 +93,15 @@ def test_a_merged_answer_of_a_cross_table_stands_in_each_column(tmp_path):
 def test_two_header_rows_are_joined(tmp_path, workbook, head, merged):
     rules = Compiled(workbook(tmp_path, head + BANDS, merged), outputs="fee")
     assert (rules("zone: A; weight: 7"), rules.warnings) == ("fee: 2", "")
+
+
+@pytest.mark.parametrize(
+    ("title", "merged"),
+    [(["Rates"], []), (["Rates"], ["A1:C1"]), (["Rates", None, None, None, "draft"], [])],
+)
+def test_a_title_is_no_part_of_the_header(tmp_path, title, merged):
+    path = xlsx(tmp_path, [title, ["min", "max", "out"], [0, 5, 1]], merged)
+    assert Compiled(path, outputs="out")("value: 3") == "out: 1"
 
 
 def test_two_header_rows_that_were_exported_as_csv(tmp_path):
