@@ -155,7 +155,9 @@ def costs_less(answer, limit):
     return price in PRICES[:-1] and Decimal(price[1:].replace(",", "")) < limit
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.slow) for n in range(12, 120))]
+)
 def test_the_regions_are_exactly_the_queries_that_fit(seed):
     rng = random.Random(seed)
     kinds = [rng.choice([Numbers, Days, Names, Flags])(name, rng) for name in "abc"]

@@ -17,7 +17,7 @@ from ...schema.results import items_of, python_value
 from ...schema.terms import find_field, pack_terms
 from ...support.messages import shown
 from .codes import FAULTS, Encoder
-from .column import Column, object_array, of_array, of_objects, with_nulls
+from .column import Column, Output, of_array, of_objects, with_nulls
 
 FAULT_COLUMN = "fault"
 
@@ -41,7 +41,7 @@ def ask_many(implant: Implant, given: Any) -> Any:
     answers = _answers(implant, *_read(implant, columns, lengths.pop()))
     if library:
         return library.frame_of(answers, given)
-    arrays = {name: object_array(values).take(at) for name, (_, (values, at)) in answers.items()}
+    arrays = {name: output.objects() for name, output in answers.items()}
     if all(isinstance(given[header], Sequence) for header in used.values()):
         return {name: array.tolist() for name, array in arrays.items()}
     return arrays
@@ -117,11 +117,9 @@ def _read(
     return results, faults
 
 
-def _answers(
-    implant: Implant, results: Words, faults: NDArray[np.uint8]
-) -> dict[str, tuple[Field | None, Column]]:
+def _answers(implant: Implant, results: Words, faults: NDArray[np.uint8]) -> dict[str, Output]:
     """A row with a fault has a null in every output."""
-    answers: dict[str, tuple[Field | None, Column]] = {}
+    answers: dict[str, Output] = {}
     faulted = np.flatnonzero(faults)
     for field in implant.schema.outputs:
         codes, places = of_array(results >> field.shift & field.top)
@@ -129,7 +127,7 @@ def _answers(
         spell = items_of if field.each else python_value
         values = [*(spell(field, int(code)) for code in codes), None]
         places[faulted] = len(codes)
-        answers[field.name] = field, Column(values, places)
+        answers[field.name] = Output(field, values, places)
     spelled = [fault and fault.value for fault in FAULTS]
-    answers[unused_name(FAULT_COLUMN, answers)] = None, Column(spelled, faults.astype(np.intp))
+    answers[unused_name(FAULT_COLUMN, answers)] = Output(None, spelled, faults.astype(np.intp))
     return answers

@@ -1,7 +1,9 @@
 """A column as its values and, for each row, which of them it holds."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,21 +31,36 @@ class Column(NamedTuple):
         return len(self.values if self.places is None else self.places)
 
 
+class Output(NamedTuple):
+    """Row `r` holds `values[places[r]]`. The column of faults has no field."""
+
+    field: Field | None
+    values: list[Any]
+    places: Places
+
+    def objects(self) -> NDArray[Any]:
+        # `np.array` would make a further dimension of lists.
+        return np.fromiter(self.values, object, len(self.values)).take(self.places)
+
+
 def of_objects(values: Sequence[Any]) -> Column:
-    kinds = set(map(type, values)) - {type(None)}
+    kinds = set(map(type, values))
+    if kinds in ({int}, {float}) and (array := np.array(values)).dtype == type(values[0]):
+        return Column(array)
+    return _distinct_objects(values, kinds)
+
+
+def _distinct_objects(values: Sequence[Any], kinds: set[type]) -> Column:
+    kinds = kinds - {type(None)}
     is_plain = len(kinds) <= 1 and kinds.issubset(_PLAIN_TYPES)
     keys = values if is_plain else list(map(_key, values))
-    distinct = dict(zip(keys, values, strict=True))
-    numbers = {key: number for number, key in enumerate(distinct)}
+    numbers: dict[Hashable, int] = defaultdict(count().__next__)
     places = np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
-    if is_plain and kinds <= {int, float} and None not in distinct:
-        array = np.array(list(distinct))
-        if kinds == {float} or array.dtype.kind == "i":
-            return Column(array, places)
-    return Column(list(distinct.values()), places)
+    distinct = numbers if is_plain else dict(zip(keys, values, strict=True)).values()
+    return Column(list(distinct), places)
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> tuple[object, ...]:
     """To Python 1, 1.0 and True are equal, but they are different names."""
     if type(value) in _PLAIN_TYPES:
         return type(value), value
@@ -55,7 +72,8 @@ def _key(value: Any) -> Hashable:
 def of_array(array: NDArray[Any]) -> Column:
     """With each distinct value once."""
     if array.dtype.kind in "OUST":
-        return of_objects(array.tolist())
+        values = array.tolist()
+        return _distinct_objects(values, set(map(type, values)))
     if array.dtype.kind in "iu" and len(array) and 0 <= array.min() <= array.max() < _MOST_COUNTED:
         array = array.astype(np.intp, copy=False)
         present = np.bincount(array) > 0
@@ -66,11 +84,6 @@ def of_array(array: NDArray[Any]) -> Column:
 def with_nulls(values: NDArray[Any], is_null: NDArray[np.bool_]) -> Column:
     """`values` are those of the other rows."""
     return Column(values, np.where(is_null, NULL, np.cumsum(~is_null) - 1))
-
-
-def object_array(values: Sequence[Any]) -> NDArray[Any]:
-    """`np.array` would make a further dimension of lists."""
-    return np.fromiter(values, object, len(values))
 
 
 def holds_machine_integers(field: Field) -> bool:

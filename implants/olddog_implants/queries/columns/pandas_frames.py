@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from ...schema.fields import Field
-from .column import Column, holds_machine_integers, object_array, of_objects, with_nulls
+from .column import Column, Output, holds_machine_integers, of_objects, with_nulls
 
 
 def column_of(series: Any) -> Column:
@@ -21,15 +19,17 @@ def column_of(series: Any) -> Column:
     if kind != "O" or is_text or isinstance(series.dtype, pd.CategoricalDtype):
         places, values = pd.factorize(series)
         return Column(values.to_numpy(), places)
-    return of_objects(np.where(series.isna(), None, series.to_numpy(object)).tolist())
+    return of_objects(series.to_numpy(object, na_value=None, copy=True).tolist())
 
 
-def frame_of(columns: Mapping[str, tuple[Field | None, Column]], like: Any) -> Any:
+def frame_of(columns: Mapping[str, Output], like: Any) -> Any:
     """The types depend on the fields alone, so that every batch of a larger job has the same."""
     series = {}
-    for name, (field, (values, places)) in columns.items():
-        if field and holds_machine_integers(field):
-            series[name] = pd.Series(pd.array(values, "Int64").take(places), copy=False)
+    for name, output in columns.items():
+        if output.field and holds_machine_integers(output.field):
+            series[name] = pd.Series(
+                pd.array(output.values, "Int64").take(output.places), copy=False
+            )
         else:
-            series[name] = pd.Series(object_array(values).take(places), dtype=object, copy=False)
+            series[name] = pd.Series(output.objects(), dtype=object, copy=False)
     return pd.DataFrame(series, copy=False).set_axis(like.index)

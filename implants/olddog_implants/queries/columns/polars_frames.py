@@ -10,7 +10,15 @@ import polars as pl
 from ...schema.fields import Field
 from ...schema.python_values import as_text
 from ...schema.results import items_of
-from .column import NULL, Column, holds_machine_integers, largest_steps, of_objects, with_nulls
+from .column import (
+    NULL,
+    Column,
+    Output,
+    holds_machine_integers,
+    largest_steps,
+    of_objects,
+    with_nulls,
+)
 
 _MOST_DIGITS = 38
 _IN_NUMPY = (
@@ -34,10 +42,10 @@ def column_of(series: Any) -> Column:
     return Column(series.to_numpy())
 
 
-def frame_of(columns: Mapping[str, tuple[Field | None, Column]], like: Any) -> Any:
+def frame_of(columns: Mapping[str, Output], like: Any) -> Any:
     """The types depend on the fields alone, so that every batch of a larger job has the same."""
     series = []
-    for name, (field, (values, places)) in columns.items():
+    for name, (field, values, places) in columns.items():
         kind = _type_of(field) if field else pl.String()
         series.append(pl.Series(name, [_as(kind, value) for value in values], kind).gather(places))
     return pl.DataFrame(series)

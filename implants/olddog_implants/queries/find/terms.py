@@ -11,6 +11,7 @@ from ...schema.declarations import Declarations
 from ...schema.fields import Field
 from ...schema.given_values import given_text
 from ...schema.notation import escape, split_unescaped, unescape
+from ...schema.python_values import as_text
 from ...schema.terms import find_field
 from ...sources.tables.read.unary_tests import negated_part
 from ...support.messages import shown
@@ -91,7 +92,7 @@ def _term(field: Field, value: object, declared: Declarations) -> Term:
     is_several = isinstance(value, Iterable) and not isinstance(value, IPv4Network | IPv6Network)
     values = list(value) if is_several and isinstance(value, Iterable) else [value]
     if field.is_flags:
-        return Term(["=" + ",".join(plain(str(flag)) for flag in values)])
+        return Term(["=" + ",".join(plain(as_text(flag)) for flag in values)])
     texts = (plain(v) if isinstance(v, str) else given_text(field, v, declared) for v in values)
     return Term([text if field.vocabulary else unescape(text) for text in texts])
 
