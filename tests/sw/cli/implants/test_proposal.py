@@ -37,6 +37,7 @@ TABLES = {
         "start,stop,depot\n90,,N\n200,299,E\n300,,W\n400,450,S\n",
         {"outputs": ["depot"], "ranges": {"value": ["start", "stop"]}, "blank_end": "same"},
     ),
+    "an answer in front": ("price,size\n4,S\n9,L\n", {"outputs": ["price"]}),
     "thresholds": ("min qty,cut\n0,0\n10,5\n", {"outputs": ["cut"], "threshold": ["min qty"]}),
     "lists": ('day,pay\n"Sat, Sun",30\nMon,20\n', {"outputs": ["pay"], "lists": ["day"]}),
     "a comma in a name": ('land,zone\n"Korea, Republic of",3\nJapan,4\n', {"outputs": ["zone"]}),

@@ -85,7 +85,7 @@ def _outputs(columns: list[Sample], free: list[Sample]) -> tuple[list[Sample], s
     wild = list(takewhile(lambda sample: sample.cells[-1:] == ["*"], columns))
     if wild and (rest := columns[len(wild) :]) and all(sample in plain for sample in rest):
         return rest, "the last row gives them for any query"
-    named = [s for s in plain if any(map(_ANSWER.fullmatch, _without_unit(s.words)[-2:]))]
+    named = list(filter(_is_named_as_an_answer, plain))
     if named:
         # What follows an answer is one too, unless some rows differ in nothing else.
         later = [s for s in plain if s not in named and columns.index(s) > columns.index(named[0])]
@@ -96,13 +96,17 @@ def _outputs(columns: list[Sample], free: list[Sample]) -> tuple[list[Sample], s
                 inputs = others
         return [s for s in columns if s not in inputs], "their names or places suggest answers"
     first = columns[0]
+    is_amounts = first in free and first.is_numeric and not first.has_conditions
+    if is_amounts and _is_named_as_an_answer(first):
+        return [first], "its name suggests an answer"
     if len(plain) == len(columns) - 1 and first.is_unique and len(first.cells) >= _ENOUGH_ROWS:
         return plain, "the first column alone tells the rows apart"
     return (plain or free)[-1:], "it is the last column that could be an answer"
 
 
-def _without_unit(words: list[str]) -> list[str]:
-    return list(takewhile(lambda word: word[0] not in "([", words))
+def _is_named_as_an_answer(sample: Sample) -> bool:
+    words = list(takewhile(lambda word: word[0] not in "([", sample.words))
+    return any(map(_ANSWER.fullmatch, words[-2:])) and not LOWER_BOUND.search(" ".join(words))
 
 
 def _distinct_rows(columns: Sequence[Sample]) -> int:

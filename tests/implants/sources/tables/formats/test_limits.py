@@ -1,6 +1,7 @@
 """A small file that would grow past a limit is refused, under a cap on memory and time."""
 
 import resource
+import struct
 import subprocess
 import sys
 import zipfile
@@ -10,7 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.support.workbooks import ods, ods_cell, ods_of_markup, ods_row, ods_sheet, rewrite, xlsx
+from tests.support.workbooks import (
+    ods,
+    ods_cell,
+    ods_of_markup,
+    ods_row,
+    ods_sheet,
+    rewrite,
+    xls,
+    xlsx,
+)
 
 ROWS = [["a", "out"], ["x", 2]]
 HEADER = ods_row(ods_cell("a"), ods_cell("out"))
@@ -75,6 +85,20 @@ def deep_list(folder):
     return parquet(folder, [value])
 
 
+def ring_of_sectors(folder):
+    """The workbook is made a short stream, whose first sector leads to itself."""
+    data = bytearray(xls(folder, ROWS).read_bytes())
+    entry = data.index("Workbook".encode("utf-16-le"))
+    struct.pack_into("<ii", data, entry + 116, 0, 100)
+    struct.pack_into("<ii", data, entry - 128 + 116, 1, 512 * 7)
+    struct.pack_into("<ii", data, 60, 0, 1)
+    struct.pack_into("<i", data, 512, 0)
+    allocation = 512 * (1 + struct.unpack_from("<i", data, 76)[0])
+    struct.pack_into("<i", data, allocation, -2)
+    (folder / "rules.xls").write_bytes(data)
+    return folder / "rules.xls"
+
+
 def page(folder):
     (folder / "t.md").write_text("a|out\n-|-\n" + "1|2\n" * 600_000)
     return folder / "t.md"
@@ -92,6 +116,7 @@ QUICK = [
     (lambda folder: parquet(folder, pa.nulls(2 << 20)), "more than 1,048,576 rows"),
     (long_text, "more than 256 MB"),
     (deep_list, "nested"),
+    (ring_of_sectors, "sectors form a ring"),
     (page, "more than 2,000,000 characters"),
 ]
 SLOW = [

@@ -3,15 +3,20 @@
 import datetime
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from olddog.cli import main
 from olddog_implants.sources.tables.formats import read_grid
+from olddog_implants.sources.tables.formats.workbooks.cells import cell_text
+from olddog_implants.sources.tables.formats.workbooks.format_codes import sections_of
 from olddog_implants.sources.tables.read.options import TableOptions
 from tests.support.tables import Compiled, refusal
 from tests.support.workbooks import xls, xlsx
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 PHONE = "[<=9999999]###-####;(###) ###-####"
+YEAR = datetime.timedelta(365)
 DAY = datetime.datetime(2024, 2, 1)
 
 SEEN = [
@@ -206,3 +211,20 @@ def test_a_workbooks_numbers_are_never_taken_for_thousands(tmp_path, decimal):
         "1",
         "2",
     ]
+
+
+PIECES = [*'0#?.,%;@/-() $\\"[]_*hmsdye', "E+", "General", "[h]", "[>5]", "[$€-1]", '"kg"', "AM/PM"]
+
+
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=12).map("".join),
+    st.floats() | st.integers() | st.text(max_size=3) | st.datetimes() | st.timedeltas(-YEAR, YEAR),
+)
+@example("0", -0.0)
+def test_any_format_gives_text_and_keeps_a_numbers_value(code, value):
+    text = cell_text(value, code, ".")
+    assert text or value == ""
+    if isinstance(value, float) and abs(value) < 1e15 and not sections_of(code)[0].is_time:
+        bare = getattr(text, "bare", text)
+        number = float(bare.rstrip("%")) / (100 if "%" in bare else 1)
+        assert number == pytest.approx(value, rel=1e-13, abs=1e-9)

@@ -1,6 +1,7 @@
 """A workbook's value and its format code, as text. No digit is lost, even if it is hidden."""
 
 import datetime
+import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -24,6 +25,7 @@ _OPERATOR = re.compile(
 _CURRENCY_LETTERS = re.compile(r"[A-Z]{3}|(kr|Rs|Rp|RM|R|S?Fr)\.?")
 _SPACED_THOUSANDS = re.compile(r"#[# ,.']*[ ,.']##0")
 _DASH = re.compile(r"\S{0,3} *[-–—] *\S{0,3}")
+_SURELY_EXACT = 10**14
 _SECONDS = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -68,7 +70,9 @@ def cell_text(value: Value, code: str, decimal_mark: str) -> str:
             return _date(value, code)
         case datetime.timedelta():
             return _time(value, code)
-    if sections_of(code)[0].is_time:
+    if not abs(value) < math.inf:
+        return "#NUM!"
+    if sections_of(code)[0].is_time and abs(value) < datetime.timedelta.max.days:
         return _time(datetime.timedelta(days=value), code)
     return _number(value, code, decimal_mark)
 
@@ -177,7 +181,10 @@ def _is_currency(text: str, section: Section, zeros: int) -> bool:
     )
 
 
+@lru_cache(4096, typed=True)
 def _number(value: float, code: str, mark: str) -> str:
+    if code == "General" and abs(value) < _SURELY_EXACT and value == int(value):
+        return str(int(value))
     sections = sections_of(code)
     number = meant(value, shown_places=sections[0].places) + 0  # adding drops the sign of -0
     section = section_for(number, sections)

@@ -19,6 +19,7 @@ def xls_sheets(name: str, data: bytes, mark: str) -> list[Sheet]:
     import xlrd
 
     check_size(name, unpacked=len(data))
+    _check_chains(data)
     try:
         book = xlrd.open_workbook(
             file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
@@ -34,6 +35,24 @@ def xls_sheets(name: str, data: bytes, mark: str) -> list[Sheet]:
         )
         for sheet in book.sheets()
     ]
+
+
+def _check_chains(data: bytes) -> None:
+    """In a small damaged file, xlrd would follow a ring of sectors until memory ran out."""
+    from xlrd.compdoc import CompDoc
+
+    container = CompDoc(data, logfile=io.StringIO())
+    for entry in container.dirlist:
+        if (
+            entry.name.lower() in ("workbook", "book")
+            and entry.tot_size < container.min_size_std_stream
+        ):
+            sector, seen = entry.first_SID, set()
+            while sector >= 0:
+                if sector in seen:
+                    raise ValueError("its sectors form a ring")
+                seen.add(sector)
+                sector = container.SSAT[sector]
 
 
 def _rows(sheet: Any, mark: str) -> Iterator[list[str]]:
