@@ -24,7 +24,7 @@ class Row(NamedTuple):
 class Grid:
     """`rows` are those below the header. Only delimited text has a separator.
 
-    `types` are what a workbook's number formats say of a column, by its header.
+    `units` and `types` are what a workbook's number formats say of a column, by its header.
     """
 
     name: str
@@ -35,6 +35,7 @@ class Grid:
     warnings: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # warnings that can change an answer
     sheet: str | None = None
+    units: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
 
 

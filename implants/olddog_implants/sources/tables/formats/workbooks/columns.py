@@ -105,6 +105,7 @@ class _Column:
             return _listed(field, (_SEEN, _MATCHED, _BARE) if can_be_bare else (_SEEN, _MATCHED))
         is_numbers = self._answers_numbers if is_output else self._matches_numbers
         if can_be_bare and (field or self._type in ("number", "prefix") or is_numbers()):
+            grid.units.update((self._name, unit) for unit in self._units)
             return _BARE
         codes = (cell for cell in self._formatted if cell.dress == "mask" and ":" not in cell)
         if not (is_output or self._type) and any(codes):
