@@ -41,6 +41,8 @@ def asked(folder, cells, answers, header="a", **options):
         (["5 or less", "between 6 and 9", "10 or more"], {5: 1, 6: 2, 9: 2, 10: 3}),
         (["at most 4", "not less than 6"], {4: 1, 5: NOWHERE, 6: 2}),
         (["from 1 to under 5", "5-<9", ">9-12"], {4: 1, 5: 2, 9: NOWHERE, 12: 3}),
+        (["4 max", "5-9", "10 plus"], {4: 1, 9: 2, 10: 3}),
+        (["under 5 or over 9", "more than 5 and up to 9"], {4: 1, 5: NOWHERE, 9: 2, 10: 1}),
         (["=<4", "5~7", "=>8"], {4: 1, 7: 2, 8: 3}),
         (["before 2024-01-01", "1 Jan 2024 onwards"], {"2023-12-31": 1, "2024-01-01": 2}),
         (["07:00-18:59", "19:00-06:59"], {"07:00": 1, "23:59": 2, "00:00": 2, "06:59": 2}),
@@ -97,6 +99,8 @@ def test_a_unit_in_the_header_alone_is_not_stored(tmp_path):
         (["<500 MB", ">1 GB"], "no exact size in MB"),
         (["<5 °C", ">50 °F"], "no exact size in °C"),
         (["<1 lb", ">1 kg"], "no exact number of lb"),
+        (["1 000 - 2 000 kg", ">2 000 kg"], "--decimal"),
+        (["1-1023", "80,443,8080"], "--lists"),
         (["<5 g", "7", ">2 kg"], "has no unit"),
         (["<60%", ">=0.6"], "has no unit"),
         (["<10k", "10-50k"], "write both ends alike"),
@@ -115,10 +119,20 @@ def test_what_cannot_be_right_is_refused(tmp_path, cells, cause):
 
 
 LISTS = ["Sat, Sun", "Sat/Sun", "DE;IT", "DE & IT", "DE and IT", "IT or AT", "DE FR", "IT\nAT"]
-LISTS += ["IT, AT", "red, green, blue", "'x', 'y'", "in (x, y)", "DE、IT", "DE oder IT"]
+LISTS += [
+    "IT, AT",
+    "red, green, blue",
+    "'x', 'y'",
+    "in (x, y)",
+    "DE、IT",
+    "DE·FR",
+    "x, y",
+    "DE oder IT",
+]
 NUMBER_RANGES = ["1-3 days", "$5–$9", "Zone 1-3", "over 5", "5 or more", "65+", "18+ only"]
 NUMBER_RANGES += ["up to €5", "bis 5 kg", "5kg以上", "1st-5th", "2024-01 to 2024-03", "5...9"]
 NUMBER_RANGES += ["1 Jun - 31 Aug", "x > 5", ">= gold", "9am-5pm", "8h00-12h00", "5'2\"-5'6\""]
+NUMBER_RANGES += ["under-18", "[1-5)", "5 kg max", "minimum 5", "1-5 or more"]
 NAME_RANGES = ["Mon-Fri", "Monday to Friday", "Mon–Fri evening", "Jan-Mar"]
 NAME_RANGES += ["A-F", "Q1-Q3", "XS-M", "DE to FR", "DE..IT", "at least DE"]
 NEGATIONS = ["not DE", "not gold", "!DE", "non-DE", "all but DE", "except IT", "EU (except DE)"]
@@ -141,6 +155,15 @@ def test_a_name_that_looks_like_a_rule_gets_a_warning(tmp_path, cells, advice):
         rules = table(tmp_path, column("DE", "FR", cell, "*"))
         assert any("rules.csv:4:" in d for d in rules.source.table.doubts), cell
         assert advice in rules.warnings, cell
+
+
+def test_lists_that_share_a_name_get_a_warning(tmp_path):
+    assert "--lists" in table(tmp_path, column("Red, Blue", "Blue, Green")).warnings
+    assert not table(tmp_path, column("Paris, Texas", "Austin, Texas")).warnings
+
+
+def test_a_dash_after_a_word_is_no_minus_sign(tmp_path):
+    assert table(tmp_path, column("under-18", "over-65", "18-65")).inputs["a"].kind == "names"
 
 
 def test_ordinary_names_get_none(tmp_path):
@@ -178,6 +201,8 @@ def test_names_that_look_alike_get_a_warning(tmp_path, cells):
     ("cells", "kind"),
     [
         (["250 ml", "500 ml"], "names"),
+        (["1,000 GB", "2,000 GB"], "names"),
+        (["5k", "10k"], "names"),
         (["Under 12", "Under 14"], "names"),
         (["Under 18s", "Over 65s"], "names"),
         (["51.5, -0.12", "48.8, 2.35"], "names"),
@@ -189,6 +214,8 @@ def test_names_that_look_alike_get_a_warning(tmp_path, cells):
         (["2030-2031", "2032-2033"], "numbers"),
         (["01-15", "02-22"], "numbers"),
         (["3.1|3.2", "3.10"], "numbers"),
+        (["1.2|1.3", "1.20"], "numbers"),
+        (["7|8", "007"], "numbers"),
         (["<3.9", ">=3.10"], "numbers"),
     ],
 )

@@ -38,9 +38,10 @@ _COMPARISON = re.compile(
     rf"[<>≠].{{0,4}}[0-9]|[0-9] ?[<>]|^(?:[<>]=?|==?) ?[^<>=]+$|\w (?:[<>]=?|[=!]=) \w"
     r"|[0-9] (?:-|to|through) [0-9]|[0-9].{0,9}\.\.|[0-9].{0,4}(?:以上|以下|未満|以内|이상|이하)"
     r"|(?<![\w.])[0-9][0-9.,]* ?(?:[^\W\d]{1,5}|%)?\+(?!\w)"
+    r"|^[^\w\s]?[0-9]\S*(?: \w+)?[ -](?:plus|up|max(?:imum)?|minimum)$"
     r"|\b(?:over|under|above|below|than|up ?to|at least|at most|between|before|after|until|since"
-    r"|from|^max\.?|^min\.?|bis(?: zu)?|(?-i:[Aa]b)|über|unter|jusqu.à|hasta|desde"
-    rf"|fino a|oltre|vanaf|(?:plus|moins|más|menos|partir) de|до|от) {_NUMBER}"
+    r"|from|^(?:max|min)(?:imum|\.)?|bis(?: zu)?|(?-i:[Aa]b)|über|unter|jusqu.à|hasta|desde"
+    rf"|fino a|oltre|vanaf|(?:plus|moins|más|menos|partir) de|до|от)[ -]{_NUMBER}"
     r"|[0-9].{0,12} (?:(?:and|or|&) (?:more|above|over|up|higher|greater|later|older|less|fewer|"
     r"below|under|lower|earlier|younger)|onwards?|(?:und|oder) mehr|(?:et|ou) plus|[oy] más)\b",
     re.IGNORECASE,
@@ -55,6 +56,7 @@ _CODE = re.compile(r"([A-Za-z]*)([0-9]*)")
 _LIST_JOINT = re.compile(r" ?[,;/&+、，；] ?| (?:or|and|and/or|oder|und|ou|et|y|o) ", re.IGNORECASE)
 _SURELY_A_LIST = re.compile(
     r"\S (?:or|OR|and/or) \S|; ?\S|,[^,]+,|^[A-Z]{2,3}(?:, ?[A-Z]{2,3})+$|^[0-9]+, ?[0-9]+$"
+    r"|^[a-z]+, ?[a-z]+$"
     r"|^['\"“].*['\"”] ?,|^(?:in|IN|one of) ?\(|^[\[{].*,.*[\]}]$"
 )
 _CALENDAR = re.compile(
@@ -100,6 +102,7 @@ class _Rules:
     def __init__(self, column: Column, keys: set[str]) -> None:
         self._column = column
         self._keys = keys
+        self._after_commas = {key.rpartition(",")[2] for key in keys if "," in key}
         self._broken = set(map(with_plain_signs, column.table.broken_cells(column.headers[0])))
 
     def kinds(self) -> list[tuple[Callable[[str], object], str]]:
@@ -132,7 +135,8 @@ class _Rules:
     def _is_negation(self, text: str) -> bool:
         if (match := _OPPOSITE.fullmatch(text)) and self._is_known(match[1]):
             # A name and its opposite leave no third one in doubt.
-            return len(self._keys) > 2 or self._column.options.unlisted
+            column = self._column
+            return len(self._keys) > 2 or column.has_wildcard or column.options.unlisted
         return bool(_NEGATION.fullmatch(text) and not _STATE.fullmatch(text))
 
     def _is_list(self, text: str) -> bool:
@@ -140,12 +144,14 @@ class _Rules:
             return True
         parts = _LIST_JOINT.split(text)
         if len(parts) == 1 or not all(parts[1:2]):
-            parts = text.split()
+            parts = re.findall(r"[\w-]+", text)
             return len(parts) > 1 and (all(map(self._is_known, parts)) or _is_calendar(parts))
         # An unlisted name reaches the * rows, where it would otherwise be refused.
         hides_names = self._column.options.unlisted and "," in text
         is_sure = hides_names or _SURELY_A_LIST.search(text) or _is_calendar(parts)
-        return bool(is_sure) or any(map(self._is_known, parts))
+        # In names such as `Paris, Texas`, a part keeps to its side of the comma.
+        changes_sides = "," in text and loose_key(parts[0]) in self._after_commas
+        return bool(is_sure) or changes_sides or any(map(self._is_known, parts))
 
     def _is_name_range(self, text: str) -> bool:
         if _WEEK_PART.fullmatch(text):

@@ -1,20 +1,21 @@
 """With no manifest: numbers that may be codes, versions or thresholds, and units that differ."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 from olddog_implants.schema.fields import Field
 from olddog_implants.support.messages import shown
 
 from ..read.table import Column
+from ..read.unary_tests import negated_part
 from .numbers import lists_values
 
 LOWER_BOUND = re.compile(
     r"(?<![a-z])(min|minimum|at.?least|over|above|threshold|from|since|start(s|ing)?|effective"
     r"|(or|and|&).(more|up|later|older|higher)|onwards?|lower.?(bound|limit)|floor.(of|amount)"
-    r"|(price|qty|quantity|weight).?breaks?|ab|vanaf|desde|partir)(?![a-z])|[>≥]|\+\)?$"
+    r"|(price|qty|quantity|weight).?breaks?|ab|as.of|vanaf|desde|partir)(?![a-z])|[>≥]|\+\)?$"
 )
 UPPER_BOUND = re.compile(
     r"(?<![a-z])(max|maximum|up.?to|at.?most|under|below|until|(less|fewer).than|or.(less|fewer)"
@@ -23,6 +24,8 @@ UPPER_BOUND = re.compile(
 _VERSION = re.compile(r"(?<![a-z])(version|ver|release|firmware|sdk|section|clause)s?(?![a-z])")
 _CODES = re.compile(r"zip|post.?(al|code)|phone|(?<![a-z])(tel|sku|part|isbn|season|id)(?![a-z])")
 _VALUE = re.compile(r"[^\w<>]?[0-9]")
+_PLAIN = re.compile(r"[0-9]{1,60}(?:\.[0-9]{1,60})?")
+_ALTERNATIVES = re.compile(r" ?[|;] ?|, ")
 _DASHED = re.compile(r"([0-9]{1,40})[-–]([0-9]{1,40})")
 _DECIMAL = re.compile(r"(?<![0-9.])([0-9]+)\.([0-9]+)(?![0-9]|\.[0-9])")
 
@@ -41,6 +44,7 @@ def doubt_numbers(column: Column) -> None:
     settle = f"settle it with --type {options.name}=number or --type {options.name}=name"
     column.doubt(_code_shapes(column), f"is read as a range, but may be a code; {settle}")
     column.doubt(_versions(column), f"is read as a decimal, so that 3.10 is 3.1; {settle}")
+    column.doubt(_respelled(column), f"spells a number that is also spelled otherwise; {settle}")
 
 
 def doubt_header(field: Field, column: Column, inputs: Sequence[Field]) -> None:
@@ -72,21 +76,28 @@ def _code_shapes(column: Column) -> list[str]:
     """Dashed cells that are unlike bands: postcodes, telephone numbers, seasons or scores."""
     dashed = {match[0]: match.groups() for match in map(_DASHED.fullmatch, column.texts) if match}
     ranges = sorted((int(low), int(high), text) for text, (low, high) in dashed.items())
-    if ranges and all(1900 <= low == high - 1 <= 2200 for low, high, _ in ranges):
+    names_codes = _CODES.search(column.options.name.lower())
+    are_years = all(1900 <= low <= 2200 for low, _, _ in ranges)
+    if (are_years or names_codes) and all(low == high - 1 for low, high, _ in ranges):
         return list(dashed)
     edges = {edge for low, high, _ in ranges for edge in (low - 1, high + 1)}
-    names_codes = _CODES.search(column.options.name.lower())
-    odd = []
-    for text, (low, high) in dashed.items():
-        is_padded = any(len(end) > 1 and end[0] == "0" for end in (low, high))
-        is_round = low[-1] in "01" or high[-1] in "09"
-        is_code = is_padded or (len(low) > 2 and (names_codes or not is_round))
-        if len(low) != len(high) and is_code and not {int(low), int(high)} & edges:
-            odd.append(text)
-    if odd or len(column.texts) < len(column.cells) or len(dashed) < len(column.texts):
+    odd = [
+        text
+        for low, high, text in ranges
+        if low not in edges and high not in edges and _is_code(*dashed[text], bool(names_codes))
+    ]
+    if odd or len(dashed) < sum(cell not in column.anything for cell in column.cells):
         return odd
     # Bands follow or hold each other, and do not cross.
     return [b[2] for a, b in pairwise(ranges) if a[0] < b[0] < a[1] < b[1] and not _is_band(b[:2])]
+
+
+def _is_code(low: str, high: str, is_named_so: bool) -> bool:
+    is_round = low[-1] in "01" or high[-1] in "09"
+    if len(low) == len(high):
+        return is_named_so and not is_round
+    is_padded = any(len(end) > 1 and end[0] == "0" for end in (low, high))
+    return is_padded or (len(low) > 2 and (is_named_so or not is_round))
 
 
 def _is_band(ends: tuple[int, int]) -> bool:
@@ -95,16 +106,20 @@ def _is_band(ends: tuple[int, int]) -> bool:
 
 def _versions(column: Column) -> list[str]:
     """Cells such as 3.10 beside 3.9, or beside a 3.1 that is meant as another."""
-    found = [(text, match) for text in column.texts for match in _DECIMAL.finditer(text)]
+    dotted = (text for text in column.texts if "." in text)
+    found = [(text, match) for text in dotted for match in _DECIMAL.finditer(text)]
     if _VERSION.search(column.options.name.lower()):
         return [text for text, _ in found]
-    tenths = defaultdict(set)
-    for _, match in found:
-        if len(match[2]) == 1:
-            tenths[match[1]].add(match[2])
-    is_listed = lists_values(column) if tenths else False
+    tenths = {match[1] for _, match in found if match[2] in set("23456789")}
+    return [text for text, match in found if match[2] == "10" and match[1] in tenths]
+
+
+def _respelled(column: Column) -> list[str]:
+    """Alternatives such as 007 and 1.20, where another cell has 7 or 1.2."""
+    first: dict[Decimal, str] = {}
     return [
         text
-        for text, match in found
-        if match[2] == "10" and tenths[match[1]] - ({"0"} if is_listed else {"0", "1"})
+        for text in (column.texts if not all(map(_PLAIN.fullmatch, column.texts)) else ())
+        for piece in _ALTERNATIVES.split(negated_part(text) or text)
+        if _PLAIN.fullmatch(piece) and first.setdefault(Decimal(piece), piece) != piece
     ]

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 
 from olddog_implants.schema.notation import name_key
 
@@ -10,10 +9,12 @@ from ..read.cell_text import CellError, split_cell
 from ..read.numerals import is_long, kind_of
 from ..read.prefixes import is_prefix
 from ..read.table import Column
+from ..read.units import split_amount
 from .names import forbids_flags
 
 _LIKE_A_CONDITION = re.compile(r"^[<>≤≥].*[0-9]|[0-9].{0,9}\.\..{0,9}[0-9]|::.*/[0-9]+$")
 _TUPLE = re.compile(r"[(\[]?[-+]?[0-9.]+(?:[,;] ?[-+]?[0-9.]+)+[)\]]?")
+_LIST_JOINT = re.compile(r"[,;|]| or ")
 _HALF_OPEN = re.compile(r"\[.*\)|\(.*\]")
 _AGE_GROUP = re.compile(r"(under|over) [0-9]{1,2}", re.IGNORECASE)
 # The `s` is no second.
@@ -36,13 +37,14 @@ def input_kind(column: Column) -> str:
         return _by_majority(column)
     if any(not unit.kind for unit in numerals.written_units) and not _counts_one_thing(column):
         return _by_majority(column)
-    if options.lists and not numerals.written_units and _holds_single_values(column, "number"):
-        return "number"
     if _holds_single_values(column, "time"):
         return "name"
-    if _are_tuples(column.texts):
+    if not options.lists and _are_tuples(column.texts):
         return _as_names(column, "could be one name, a list or an interval", "numbers")
-    if numerals.written_units and _holds_single_values(column, "number"):
+    pieces = (piece.strip() for text in column.texts for piece in _LIST_JOINT.split(text))
+    if _holds_single_values(column, "number") and not all(
+        map(numerals.is_bare, filter(None, pieces))
+    ):
         return _as_names(column, "has a unit", "numbers")
     groups = {match and match[1].lower() for match in map(_AGE_GROUP.fullmatch, column.texts)}
     if groups in ({"under"}, {"over"}):
@@ -56,7 +58,8 @@ def misfit(column: Column) -> tuple[str, str] | None:
         try:
             if column.numerals.spans(text) is None:
                 forms = "a number, a date, a time, an address, a range or a comparison"
-                return text, f"is not {forms}"
+                lists = "; if it is a list, pass --lists" if _LIST_JOINT.search(text) else ""
+                return text, f"is not {forms}{lists * (not column.options.lists)}"
         except CellError as cause:
             return text, str(cause)
     return column.mixture
@@ -90,10 +93,15 @@ def _counts_one_thing(column: Column) -> bool:
 
 def _holds_single_values(column: Column, kind: str) -> bool:
     for text in column.texts:
-        with suppress(CellError):
-            for span in column.numerals.written_spans(text):
-                if span.low is None or span.low != span.high or kind_of(span.low) != kind:
-                    return False
+        try:
+            spans = column.numerals.written_spans(text)
+        except CellError:
+            # As a name, `1,000 GB` is not ambiguous.
+            if kind == "number" and split_amount(text):
+                continue
+            return False
+        if any(s.low is None or s.low != s.high or kind_of(s.low) != kind for s in spans):
+            return False
     return not column.has_negation
 
 

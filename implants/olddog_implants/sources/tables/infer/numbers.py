@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from olddog_implants.schema.digit_prefixes import MAX_DEPTH
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, WORD_MAX
 from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
@@ -64,11 +63,9 @@ def prefix_field(name: str, column: Column) -> Field:
     for text in column.texts:
         try:
             items = [item.text for item in read_tests(text, ",;|").items if item.text]
-            depth = max([depth, *(len(digit_prefixes(item)[0]) for item in items)])
+            depth = max([depth, *(digit_prefixes(item)[1] for item in items)])
         except CellError as cause:
             raise column.error(text, cause) from None
-        if depth > MAX_DEPTH:
-            raise column.error(text, f"has more than {MAX_DEPTH} digits")
     scale = Scale(prefix=depth)
     return Field(name, scale.bits, scale=scale)
 

@@ -19,12 +19,13 @@ _BEFORE = {
 }
 _MORE = "more|above|over|up(?:wards?)?|higher|greater|later|older|longer|after|beyond|onwards?"
 _LESS = "less|fewer|below|under|lower|earlier|younger|shorter|before"
+# The dash in `under-18` is no minus sign.
 _WORDS_BEFORE = re.compile(
-    "|".join(f"((?<![a-z])(?:{words})(?![a-z]))" for words in _BEFORE.values()), re.IGNORECASE
+    "|".join(f"((?<![a-z])(?:{words})(?![a-z-]))" for words in _BEFORE.values()), re.IGNORECASE
 )
 # The unit may follow, as in `5 or more items`.
 _WORDS_AFTER = re.compile(
-    rf"(.*?[^ ])(?:( ?\+| plus| onwards?| minimum| (?:and|or|&) (?:{_MORE}))"
+    rf"(.*?[^ ])(?:( ?\+|[ -]plus| onwards?| minimum| (?:and|or|&) (?:{_MORE}))"
     rf"| max(?:imum)?\.?| (?:and|or|&) (?:{_LESS}))((?: |(?<=\+))[^0-9]*)?",
     re.IGNORECASE,
 )
@@ -36,7 +37,7 @@ _NO_END = re.compile(
 _BETWEEN = re.compile(r"between (.+) (?:and|&) (.+)", re.IGNORECASE)
 # As mathematics and pandas write an interval.
 _PAIR = re.compile(r"([\[(\]])([^;]+);([^;]+)([\[)\]])|([\[(\]])([^,]+),([^,]+)([\[)\]])")
-_JOINT = re.compile(r"\.\.|[-~～〜‐‑‒]|(?:,|&|\band|\bbut)? ?(?=<)")
+_JOINT = re.compile(r"(?:\b(?:and|but) )?\.\.|[-~～〜‐‑‒]|(?:,|&|\band|\bbut)? ?(?=<)")
 _SIDE = re.compile(r"([<>]=?)? ?(.*)")
 
 
@@ -49,16 +50,17 @@ class Phrase(NamedTuple):
 
 def phrases(text: str) -> Iterator[Phrase]:
     """Each way to cut the text into two ends. The caller takes the first whose ends are values."""
+    # First, so that the word in `5 plus` is not taken for a unit.
+    if match := _WORDS_AFTER.fullmatch(text):
+        end = match[1] + (match[3] or "")
+        yield Phrase(Bounds(end, "") if match[2] else Bounds("", end))
     yield Phrase(Bounds(text, text))
     if match := _PAIR.fullmatch(text):
         opening, low, high, closing = (part.strip() for part in match.groups() if part)
         yield Phrase(_opened(Bounds(low, high, opening != "[", closing != "]")))
     if match := _BETWEEN.fullmatch(text):
         yield Phrase(Bounds(match[1], match[2]), loose_end=True)
-    spellings = [text, _WORDS_BEFORE.sub(_operator, text)]
-    if match := _WORDS_AFTER.fullmatch(text):
-        spellings.append(f"{'>=' if match[2] else '<='}{match[1]}{match[3] or ''}")
-    for spelling in dict.fromkeys(spellings):
+    for spelling in dict.fromkeys([text, _WORDS_BEFORE.sub(_operator, text)]):
         if bounds := read_bounds(spelling):
             yield Phrase(_opened(bounds))
         yield from _joined(spelling)

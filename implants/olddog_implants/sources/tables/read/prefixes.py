@@ -3,6 +3,7 @@
 import re
 from ipaddress import IPv6Address
 
+from olddog_implants.schema.digit_prefixes import MAX_DEPTH
 from olddog_implants.schema.notation import IPV6_BITS, WORD_BITS, dotted, parse_dotted, parse_ipv6
 
 from .cell_text import CellError
@@ -11,9 +12,8 @@ _PREFIX = re.compile(
     r"(?:([0-9]{1,9}(?:\.[0-9]{1,9}){3})|([0-9a-fA-F]{0,4}:[0-9a-fA-F:.]{1,44})) ?/ ?([0-9]{1,3})"
 )
 _DIGITS = re.compile(r"\+?([0-9]+)[*xX%…]*")
-_DIGIT_RANGE = re.compile(r"\+?([0-9]{1,40})(?:\.\.|[-–—]|to)\+?([0-9]{1,40})")
+_DIGIT_RANGE = re.compile(r"\+?([0-9]+)(?:\.\.|[-–—]|to)\+?([0-9]+)")
 _GROUPING = re.compile(r"[ ()]")
-_MOST_IN_A_RANGE = 10_000
 
 
 def is_prefix(text: str) -> bool:
@@ -39,18 +39,16 @@ def prefix_ends(text: str) -> tuple[int, int] | tuple[IPv6Address, IPv6Address] 
     return (first, first | rest) if ipv4 else (IPv6Address(first), IPv6Address(first | rest))
 
 
-def digit_prefixes(text: str) -> list[str]:
-    """The one that `555`, `+44 20` or `555*` spells, or all those of a range such as `51-55`."""
+def digit_prefixes(text: str) -> tuple[range, int]:
+    """The prefixes that `555`, `+44 20`, `555*` or `51-55` spell, as numbers, and their length."""
     text = _GROUPING.sub("", text)
-    if match := _DIGITS.fullmatch(text):
-        return [match[1]]
-    ends = _DIGIT_RANGE.fullmatch(text)
-    if not ends or len(ends[1]) != len(ends[2]) or ends[1] > ends[2]:
+    match = _DIGITS.fullmatch(text) or _DIGIT_RANGE.fullmatch(text)
+    first, last = (match[1], match.groups()[-1]) if match else ("", "")
+    if not first or len(first) != len(last) or first > last:
         raise CellError(
             "is not a prefix of digits, nor a rising range of two that are equally long; "
             "leave out a dash that only groups digits"
         )
-    first, last = ends[1], ends[2]
-    if int(last) - int(first) >= _MOST_IN_A_RANGE:
-        raise CellError(f"spans more than {_MOST_IN_A_RANGE:,} prefixes; write shorter ones")
-    return [str(number).zfill(len(first)) for number in range(int(first), int(last) + 1)]
+    if len(first) > MAX_DEPTH:
+        raise CellError(f"has more than {MAX_DEPTH} digits")
+    return range(int(first), int(last) + 1), len(first)

@@ -29,7 +29,7 @@ from .unary_tests import negated_part
 _MAY_HOLD_A_VALUE = re.compile(r"[0-9*]|noon|mid(day|night)", re.IGNORECASE)
 # A comma between digits is a number's own, unless the column is known to hold lists.
 _COMMA = r"(?<![0-9]),|,(?![0-9])"
-_ALTERNATIVES = re.compile(rf"{_COMMA}| or (?=.?[0-9<>\[(])")
+_ALTERNATIVES = re.compile(rf"(?:{_COMMA})(?! 0[0-9]{{2}}\b)| or (?=[^,]*[0-9])")
 _LISTED = re.compile(r"[;|]|,(?!(?<=[0-9],)0[0-9]{2}\b)")
 _LISTED_BESIDE_MARKS = re.compile(rf"[;|]|{_COMMA}")
 

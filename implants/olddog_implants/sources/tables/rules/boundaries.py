@@ -42,18 +42,15 @@ def doubt_boundaries(column: Column, others: Sequence[Column]) -> None:
 
 def _neighbours(column: Column, others: Sequence[Column]) -> list[tuple[int, int]]:
     """Pairs of rows that share a value between them or, with exclusive ends, both miss one."""
-    starts: dict[str, list[Value]] = {}
-    ends: dict[str, list[Value]] = {}
-    for text in column.texts:
-        for span in column.numerals.spans(text) or []:
-            if span.low is not None and span.low != span.high and not span.strict_low:
-                starts.setdefault(text, []).append(span.low)
-            if span.loose_end and (end := _suspect_start(span)) is not None:
-                ends.setdefault(text, []).append(end)
-    if {value for values in starts.values() for value in values}.isdisjoint(
-        value for values in ends.values() for value in values
-    ):
+    spans = column.numerals.spans
+    shared = {_start(span) for text in column.texts for span in spans(text) or []}
+    shared &= {_suspect_start(span) for text in column.texts for span in spans(text) or []}
+    if not shared - {None}:
         return []
+    starts, ends = (
+        {text: set(map(end, spans(text) or [])) - {None} for text in column.texts}
+        for end in (_start, _suspect_start)
+    )
     rows = list(enumerate(zip(column.cells, *(other.cells for other in others), strict=True)))
     starting = {(at, *rest): row for row, (cell, *rest) in rows for at in starts.get(cell, ())}
     return [
@@ -64,8 +61,14 @@ def _neighbours(column: Column, others: Sequence[Column]) -> list[tuple[int, int
     ]
 
 
+def _start(span: Span) -> Value | None:
+    return None if span.strict_low or span.low == span.high else span.low
+
+
 def _suspect_start(span: Span) -> Value | None:
     """Where a next range would start if the end were meant the other way."""
+    if not span.loose_end:
+        return None
     if not span.strict_high:
         return span.high if span.low != span.high else None
     match span.high:

@@ -16,6 +16,8 @@ from ..read.prefixes import digit_prefixes
 from ..read.table import Column
 from ..read.unary_tests import Test, Tests, negated_part, read_tests
 
+# Each prefix or threshold among alternatives competes as a rule of its own.
+MOST_EXTRA_RULES = 500_000
 _KINDS = {"number": "a number", "date": "a date (YYYY-MM-DD)", "time": "a time of day (HH:MM)"}
 
 # Alternatives, each a first and a last code; for flags, each a mask and the bits under it.
@@ -89,6 +91,7 @@ class CellReader:
         self._field = field
         self._column = column
         self._names = NameReader(column)
+        self._prefixes_in_ranges = 0
         self._scale = field.scale or Scale()
         self._takes_ipv6 = field.bits == IPV6_BITS and not (field.scale or field.vocabulary)
         self._anything = (0, 0) if field.is_flags else (0, field.top)
@@ -123,12 +126,14 @@ class CellReader:
         pieces = read_tests(cell, ",;|" if self._column.options.lists else ",|")
         if pieces.negated:
             raise CellError("is a negation, which prefixes cannot have; the longest one wins")
-        prefixes = [
-            digits for item in pieces.items if item.text for digits in digit_prefixes(item.text)
-        ]
-        if not prefixes or max(map(len, prefixes)) > self._scale.prefix:
+        ranges = [digit_prefixes(item.text) for item in pieces.items if item.text]
+        if not ranges or max(length for _, length in ranges) > self._scale.prefix:
             raise CellError(f"is not a prefix of 1 to {self._scale.prefix} digits")
-        return tuple(map(self._scale.prefix_span, prefixes))
+        self._prefixes_in_ranges += sum(each.stop - each.start - 1 for each, _ in ranges)
+        if self._prefixes_in_ranges > MOST_EXTRA_RULES:
+            raise CellError(f"brings the ranges past {MOST_EXTRA_RULES:,} prefixes; shorten them")
+        digits = (str(number).zfill(length) for each, length in ranges for number in each)
+        return tuple(map(self._scale.prefix_span, digits))
 
     def code(self, cell: str) -> int:
         """An output cell's value."""

@@ -13,12 +13,11 @@ from ..read.cell_text import CellError, loose_key
 from ..read.prefixes import is_prefix
 from ..read.table import Column, Table
 from .boundaries import doubt_boundaries
-from .cells import CellReader, Condition
+from .cells import MOST_EXTRA_RULES, CellReader, Condition
 from .wide_cells import check_digits
 
 _Reading = TypeVar("_Reading")
 _ORDERED = ("numbers", "dates", "times")
-_MOST_COMBINATIONS = 100_000
 
 
 class Rule(NamedTuple):
@@ -128,13 +127,14 @@ def _ranked(
     Each alternative competes by itself. Equal ranks keep the table's order.
     """
     deciding = narrowest + highest
+    extra = sum(prod(len(rule.conditions[index]) for index in deciding) - 1 for rule in rules)
+    if extra > MOST_EXTRA_RULES:
+        raise OlddogError(
+            f"{inputs[0].table.name}: the alternatives among its prefixes and thresholds add "
+            f"{extra:,} rules, and the limit is {MOST_EXTRA_RULES:,}"
+        )
     keyed = []
     for row, conditions, word, _ in rules:
-        if prod(len(conditions[index]) for index in deciding) > _MOST_COMBINATIONS:
-            raise OlddogError(
-                f"{inputs[0].table.place(row)}: its prefixes and thresholds combine in more than "
-                f"{_MOST_COMBINATIONS:,} ways"
-            )
         for spans in product(*(conditions[index] for index in deciding)):
             single, key = list(conditions), []
             for index, (low, high) in zip(deciding, spans, strict=True):
