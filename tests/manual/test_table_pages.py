@@ -5,7 +5,7 @@ import shlex
 
 from olddog.cli import main
 from tests.support import ROOT
-from tests.support.tables import Compiled
+from tests.support.tables import Compiled, column, table
 
 PAGE = (ROOT / "docs/guides/tables.md").read_text("utf-8")
 BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", PAGE, re.S))
@@ -27,3 +27,19 @@ def test_the_manifest(tmp_path):
     (tmp_path / "doors.csv").write_text(rows)
     doors = Compiled(tmp_path / "doors.toml")
     assert doors("room: Hall; keys: Red; heat: 900; day: 2025-03-01") == "next: Cellar"
+
+
+def test_the_cross_table(tmp_path):
+    section = PAGE.partition("### Cross tables")[2].partition("###")[0]
+    (tmp_path / "t.csv").write_text("\n".join(re.findall(r"^    (.+)", section, re.M)), "utf-8")
+    prices = Compiled(tmp_path / "t.csv", matrix=re.search(r"--matrix (\S+)`", section)[1])
+    assert prices("weight: 3; zone: Zone B") == "price: 11.40"
+
+
+def test_each_form_of_a_number_date_or_time_is_understood(tmp_path):
+    rows = PAGE.partition("| `12`,")[2].partition("| `a\\|b`")[0].splitlines()
+    cells = [cell for row in rows for cell in re.findall("`(.+?)`", row.strip("|").split("|")[0])]
+    assert len(cells) > 30
+    for cell in cells:
+        rules = table(tmp_path, column(f"not({cell})"))
+        assert rules.inputs["a"].kind != "names" and not rules.warnings, cell

@@ -120,7 +120,8 @@ def _open_table(
     with file.blaming(("unlisted",)):
         schema = Schema(list(map(_with_unlisted, schema.inputs, inputs)), schema.outputs)
     source = TableSource("", "", schema, inputs, outputs, {"sha256": table.digest()}, declared=True)
-    source.fixed_units = units_of_cells(schema.inputs + schema.outputs, inputs + outputs)
+    answers = {} if options.hit == "count" else units_of_cells(schema.outputs, outputs)
+    source.fixed_units = answers | units_of_cells(schema.inputs, inputs)
     return source
 
 

@@ -189,6 +189,11 @@ def test_a_declared_unit_is_the_one_that_cells_are_converted_to(tmp_path, monkey
     assert "were read in g" in refusal(olddog.compile, "t.toml", units={"a": "kg"})
 
 
+def test_a_sum_has_the_unit_of_its_cells(tmp_path):
+    rules = check(tmp_path, "a,out\n<9,$5\n*,$3\n", {1: 8, 9: 3}, hit="sum")
+    assert rules.implant.declarations.units == {"out": "$"}
+
+
 MANIFEST = """table = "t.csv"
 {keys}
 inputs.k = {{ bits = 2, names = "k" }}

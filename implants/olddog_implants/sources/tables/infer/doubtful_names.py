@@ -38,7 +38,7 @@ _COMPARISON = re.compile(
     rf"[<>≠].{{0,4}}[0-9]|[0-9] ?[<>]|^(?:[<>]=?|==?) ?[^<>=]+$|\w (?:[<>]=?|[=!]=) \w"
     r"|[0-9] (?:-|to|through) [0-9]|[0-9].{0,9}\.\.|[0-9].{0,4}(?:以上|以下|未満|以内|이상|이하)"
     r"|(?<![\w.])[0-9][0-9.,]* ?(?:[^\W\d]{1,5}|%)?\+(?!\w)"
-    r"|^[^\w\s]?[0-9]\S*(?: \w+)?[ -](?:plus|up|max(?:imum)?|minimum)$"
+    r"|^[^\w\s]?[0-9]\S*(?: \w+)?[ -](?:plus|max(?:imum)?|minimum)$"
     r"|\b(?:over|under|above|below|than|up ?to|at least|at most|between|before|after|until|since"
     r"|from|^(?:max|min)(?:imum|\.)?|bis(?: zu)?|(?-i:[Aa]b)|über|unter|jusqu.à|hasta|desde"
     rf"|fino a|oltre|vanaf|(?:plus|moins|más|menos|partir) de|до|от)[ -]{_NUMBER}"
@@ -142,6 +142,9 @@ class _Rules:
     def _is_list(self, text: str) -> bool:
         if text in self._broken and not self._column.options.lists:
             return True
+        # Under --lists, a comma that is still there was escaped.
+        if self._column.options.lists and re.search("[,;]", text):
+            return False
         parts = _LIST_JOINT.split(text)
         if len(parts) == 1 or not all(parts[1:2]):
             parts = re.findall(r"[\w-]+", text)

@@ -84,7 +84,7 @@ def _code_shapes(column: Column) -> list[str]:
     odd = [
         text
         for low, high, text in ranges
-        if low not in edges and high not in edges and _is_code(*dashed[text], bool(names_codes))
+        if low not in edges and high not in edges and _is_code(text, bool(names_codes))
     ]
     if odd or len(dashed) < sum(cell not in column.anything for cell in column.cells):
         return odd
@@ -92,7 +92,8 @@ def _code_shapes(column: Column) -> list[str]:
     return [b[2] for a, b in pairwise(ranges) if a[0] < b[0] < a[1] < b[1] and not _is_band(b[:2])]
 
 
-def _is_code(low: str, high: str, is_named_so: bool) -> bool:
+def _is_code(text: str, is_named_so: bool) -> bool:
+    low, high = re.split("[-–]", text)
     is_round = low[-1] in "01" or high[-1] in "09"
     if len(low) == len(high):
         return is_named_so and not is_round

@@ -58,12 +58,14 @@ def table_source(grid: Grid, options: TableOptions, file_name: str) -> TableSour
     check_respelled_rows(schema, inputs, outputs)
     warn_of_odd_rows(schema, inputs, outputs)
     warn_of_odd_columns(schema, inputs)
+    source = TableSource(composed(Path(file_name).stem), "", schema, inputs, outputs, {})
     units = units_of_cells(schema.inputs, inputs)
+    if options.hit == "sum":
+        units |= units_of_cells(source.schema.outputs, outputs)
     # A declared unit is a part of the reading only where cells are converted to it.
-    declared = {n: units[n] for n, column in roles.inputs if n in units and column.options.unit}
-    given = replace(options, units=declared).given()
-    provenance = {"source": file_name, "sha256": roles.table.digest(), "options": given}
-    source = TableSource(composed(Path(file_name).stem), "", schema, inputs, outputs, provenance)
+    named = [column.options.name for column in inputs + outputs if column.options.unit]
+    given = replace(options, units={name: units[name] for name in named if name in units}).given()
+    source.provenance = {"source": file_name, "sha256": roles.table.digest(), "options": given}
     source.fixed_units = units
     source.declarations = declare(source.schema, {"units": units})
     return source
