@@ -6,7 +6,7 @@ from collections import Counter
 from olddog_implants.schema.notation import name_key
 
 from ..read.cell_text import CellError, split_cell
-from ..read.numerals import is_long, kind_of
+from ..read.numerals import Span, is_long, kind_of
 from ..read.prefixes import is_prefix
 from ..read.table import Column
 from ..read.units import split_amount
@@ -35,16 +35,16 @@ def input_kind(column: Column) -> str:
         return _by_majority(column)
     if any(map(_GENERATION.search, column.texts)):
         return _by_majority(column)
-    if any(not unit.kind for unit in numerals.written_units) and not _counts_one_thing(column):
+    singles = _kinds_of_single_values(column)
+    has_a_noun = any(not unit.kind for unit in numerals.written_units)
+    if has_a_noun and (singles or not _counts_one_thing(column)):
         return _by_majority(column)
-    if _holds_single_values(column, "time"):
-        return "name"
+    if "time" in singles or len(singles) > 1:
+        return _by_majority(column)
     if not options.lists and _are_tuples(column.texts):
         return _as_names(column, "could be one name, a list or an interval", "numbers")
     pieces = (piece.strip() for text in column.texts for piece in _LIST_JOINT.split(text))
-    if _holds_single_values(column, "number") and not all(
-        map(numerals.is_bare, filter(None, pieces))
-    ):
+    if singles == {"number"} and not all(map(numerals.is_bare, filter(None, pieces))):
         return _as_names(column, "has a unit", "numbers")
     groups = {match and match[1].lower() for match in map(_AGE_GROUP.fullmatch, column.texts)}
     if groups in ({"under"}, {"over"}):
@@ -86,23 +86,23 @@ def _is_understood(column: Column, text: str) -> bool:
 def _counts_one_thing(column: Column) -> bool:
     """A word that is no known unit, such as `items`, must be the same in every cell."""
     numerals = column.numerals
-    everywhere = all(map(numerals.units_in, column.texts))
-    is_ranged = not _holds_single_values(column, "number")
-    return len(numerals.written_units) == 1 and everywhere and is_ranged
+    return len(numerals.written_units) == 1 and all(map(numerals.units_in, column.texts))
 
 
-def _holds_single_values(column: Column, kind: str) -> bool:
-    for text in column.texts:
+def _kinds_of_single_values(column: Column) -> set[str]:
+    """Empty if some cell is a range, a comparison or a negation."""
+    kinds = set()
+    for text in () if column.has_negation else column.texts:
         try:
             spans = column.numerals.written_spans(text)
         except CellError:
             # As a name, `1,000 GB` is not ambiguous.
-            if kind == "number" and split_amount(text):
-                continue
-            return False
-        if any(s.low is None or s.low != s.high or kind_of(s.low) != kind for s in spans):
-            return False
-    return not column.has_negation
+            spans = [Span(0, 0) if split_amount(text) else Span(None, None)]
+        for span in spans:
+            if span.low is None or span.low != span.high:
+                return set()
+            kinds.add(kind_of(span.low))
+    return kinds
 
 
 def _are_tuples(texts: list[str]) -> bool:

@@ -61,6 +61,9 @@ def phrases(text: str) -> Iterator[Phrase]:
     if match := _BETWEEN.fullmatch(text):
         yield Phrase(Bounds(match[1], match[2]), loose_end=True)
     for spelling in dict.fromkeys([text, _WORDS_BEFORE.sub(_operator, text)]):
+        # `5 to` lacks its end, where `5..` leaves it open.
+        if spelling.endswith("..") and spelling != text:
+            continue
         if bounds := read_bounds(spelling):
             yield Phrase(_opened(bounds))
         yield from _joined(spelling)
@@ -76,6 +79,8 @@ def _joined(text: str) -> Iterator[Phrase]:
         above, low = _side(text[: joint.start()])
         below, high = _side(text[joint.end() :])
         if above.startswith("<") or below.startswith(">"):
+            continue
+        if (above and not low) or (below and not high):
             continue
         # `5, <10` is a list, and `5-` or `-5` is no range.
         if joint[0] == ".." or (low and high and (above or not joint[0].startswith(","))):
