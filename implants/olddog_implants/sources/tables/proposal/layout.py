@@ -26,7 +26,8 @@ def find_grid(path: Path, guesses: Guesses) -> Grid:
         guesses.add(several.option, first, reason)
         grid = _read(path, guesses)
     samples = samples_of(grid)
-    if "header" not in guesses.options and _lacks_header(samples):
+    can_lack_header = (grid.separator or grid.sheet) and "header" not in guesses.options
+    if can_lack_header and _lacks_header(samples):
         reason = f"line {grid.header.line} looks like a rule, so these names are made up"
         guesses.add("header", _made_up_names(samples), reason)
         if not grid.separator and grid.header.line > 1:

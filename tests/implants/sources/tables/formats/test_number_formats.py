@@ -6,6 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+import olddog
 from olddog.cli import main
 from olddog_implants.sources.tables.formats import read_grid
 from olddog_implants.sources.tables.formats.workbooks.cells import cell_text
@@ -142,6 +143,35 @@ def test_several_currencies_are_told_apart(tmp_path):
     fees = [["a", "out"], ["US", (5, '"$"0')], ["UK", (5, "[$£-809]0")]]
     assert Compiled(xlsx(tmp_path, fees), outputs="out").values("a", "US", "UK") == ["$5", "£5"]
     assert Compiled(xlsx(tmp_path, fees), outputs="a").values("out", "$5", "£5") == ["US", "UK"]
+
+
+GRAMS, KILOS = '0" g"', '0" kg"'
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([["w", "out"], [(500, GRAMS), 1], [">1 kg", 2]], {}),
+        ([["w", "out"], [(500, GRAMS), 1], [(2, KILOS), 2]], {"types": {"w": "number"}}),
+        ([["w min", "w max", "out"], [(500, GRAMS), (1, KILOS), 1]], {}),
+        ([["w", "out"], [(500, GRAMS), 1]], {"threshold": "w"}),
+    ],
+)
+def test_a_unit_stays_beside_another_one(tmp_path, rows, options):
+    implant = olddog.compile(xlsx(tmp_path, rows), outputs="out", units={"w": "kg"}, **options)
+    assert implant.ask(w="0.5") == {"out": 1}
+
+
+def test_unknown_words_beside_an_input_are_not_dropped_in_silence(tmp_path):
+    assert "adds 'oder mehr'" in rules(tmp_path, [5], '0" oder mehr"').warnings
+    assert not rules(tmp_path, [5], '0" Stück"', units={"a": "Stück"}).warnings
+    for code in '0" kg"', '0" days"', '"$"0', "0 [$€-407]", '0"%"':
+        assert not rules(tmp_path, [5], code).warnings
+
+
+def test_the_ends_of_a_range_in_two_units(tmp_path):
+    path = xlsx(tmp_path, [["w min", "w max", "out"], [(1, GRAMS), (2, KILOS), 1]])
+    assert Compiled(path, outputs="out")("w: 1500") == "out: 1"
 
 
 def test_a_declared_unit_keeps_the_answer_bare(tmp_path):

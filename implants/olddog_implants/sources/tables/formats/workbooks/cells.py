@@ -6,17 +6,14 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..floats import marked_if_rounded, meant
-from ..frames import duration_text
 from .format_codes import DIGITS, Section, Token, section_for, sections_of
+from .formatted import Dress, Formatted
+from .moments import date_text, time_text
 
 Value = str | bool | int | float | datetime.datetime | datetime.timedelta
-# A unit only accompanies its number. A mask or a label makes a name of it, a rule adds an
-# operator to it, and a word takes its place.
-Dress = Literal["none", "unit", "mask", "label", "rule", "word"]
-
 _OPERATOR = re.compile(
     r"[<>≤≥=≠+±~…]|\.\.|^-|-$|\b(and|or|to|up|over|under|above|below|more|less|from|until|"
     r"least|most|max|plus|not)\b",
@@ -26,38 +23,6 @@ _CURRENCY_LETTERS = re.compile(r"[A-Z]{3}|(kr|Rs|Rp|RM|R|S?Fr)\.?")
 _SPACED_THOUSANDS = re.compile(r"#[# ,.']*[ ,.']##0")
 _DASH = re.compile(r"\S{0,3} *[-–—] *\S{0,3}")
 _SURELY_EXACT = 10**14
-_SECONDS = {"h": 3600, "m": 60, "s": 1}
-
-
-class Formatted(str):
-    """A cell whose format adds to its value, or hides some. Its column chooses the reading.
-
-    The text itself is what a header says, `bare` is the value alone, `seen` is for an answer,
-    and `matched` is for an input. `hidden_by` is the format, if it hides anything.
-    """
-
-    bare: str
-    seen: str
-    matched: str
-    dress: Dress
-    unit: str
-    hidden_by: str | None
-
-    def __new__(
-        cls,
-        bare: str,
-        dress: Dress = "none",
-        seen: str | None = None,
-        matched: str | None = None,
-        unit: str = "",
-        hidden_by: str | None = None,
-    ) -> "Formatted":
-        seen = seen or bare
-        matched = matched or seen
-        cell = super().__new__(cls, bare if dress == "unit" else matched)
-        cell.bare, cell.seen, cell.matched = bare, seen, matched
-        cell.dress, cell.unit, cell.hidden_by = dress, unit, hidden_by
-        return cell
 
 
 def cell_text(value: Value, code: str, decimal_mark: str) -> str:
@@ -67,13 +32,13 @@ def cell_text(value: Value, code: str, decimal_mark: str) -> str:
         case bool():
             return "TRUE" if value else "FALSE"
         case datetime.datetime():
-            return _date(value, code)
+            return date_text(value, code)
         case datetime.timedelta():
-            return _time(value, code)
+            return time_text(value, code)
     if not abs(value) < math.inf:
         return "#NUM!"
     if sections_of(code)[0].is_time and abs(value) < datetime.timedelta.max.days:
-        return _time(datetime.timedelta(days=value), code)
+        return time_text(datetime.timedelta(days=value), code)
     return _number(value, code, decimal_mark)
 
 
@@ -83,50 +48,6 @@ def _text(text: str, code: str) -> str:
     if "@" not in section.codes or look.dress == "none" or text.strip() in ("", "*"):
         return text
     return Formatted(text, look.dress, look.before + text + look.after, unit=look.unit)
-
-
-def _date(moment: datetime.datetime, code: str) -> str:
-    """In ISO form, whichever order the format has."""
-    section = sections_of(code)[0]
-    has_time = moment.time() != datetime.time()
-    text = str(moment) if has_time else moment.date().isoformat()
-    has_day = any(token.code in ("d", "dd") for token in section.tokens)
-    is_whole = has_day and "y" in section.letters and ("h" in section.letters or not has_time)
-    return text if is_whole or not section.letters else Formatted(text, hidden_by=code)
-
-
-def _time(time: datetime.timedelta, code: str) -> str:
-    """A time of day is `HH:MM`. A duration is spelled by its format, unless that hides some."""
-    section = sections_of(code)[0]
-    time = datetime.timedelta(milliseconds=round(time.total_seconds() * 1000))
-    whole = duration_text(time, seconds="s" in section.letters)
-    units = [_SECONDS[letter] for letter in section.letters if letter in _SECONDS]
-    if not units:
-        return whole
-    places, elapsed = section.places or 0, "[" in section.codes
-    milliseconds = abs(time) // datetime.timedelta(milliseconds=1)
-    step = max(1000 * min(units) // 10**places, 1)
-    wraps = not elapsed and milliseconds > 1000 * max(units) * (24 if max(units) == 3600 else 60)
-    if milliseconds % step or wraps:
-        return Formatted(whole, hidden_by=code)
-    if "h" in section.letters and not elapsed:
-        return whole
-    seen = "-" * (time.days < 0) + "".join(_duration_parts(section, milliseconds, max(units)))
-    # As an input, 01:30 would be an hour and a half.
-    matched = whole if ":" in seen and "h" not in section.letters else seen
-    return Formatted(matched, "label", seen, matched)
-
-
-def _duration_parts(section: Section, milliseconds: int, largest: int) -> list[str]:
-    parts, decimals = [], iter(f"{milliseconds % 1000:03}")
-    for code, text, _ in section.tokens:
-        letters = code.strip("[]")
-        if unit := _SECONDS.get(letters[:1]):
-            count = milliseconds // (1000 * unit)
-            parts.append(str(count if unit == largest else count % 60).zfill(len(letters)))
-        else:
-            parts.append(next(decimals, "0") if code in DIGITS else text or code)
-    return parts
 
 
 class _Look(NamedTuple):

@@ -1,22 +1,26 @@
 """Which reading of its formatted cells each column takes: `$5.00` as it is seen, or 5.00."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import name_key
 from olddog_implants.support.messages import shown
+from olddog_implants.support.unit_names import units_named
 
 from ...read.cell_text import ANYTHING, clean, loose_key
 from ...read.grid import Grid, Row
 from ...read.options import TableOptions
+from ...read.units import header_unit, is_same, unit_called
 from ..header_rows import END_OF_A_RANGE
-from .cells import Formatted
+from .formatted import Formatted
 
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]*")
 _COMPARES = re.compile(r"[<>]|\.\.")
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+_WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+")
+_UNIT_IN_TEXT = re.compile(r"(?:(?<=[0-9])|(?<=[0-9] ))[^\W\d]{1,12}|[$€£¥]")
 _ARITHMETIC = ("sum", "min", "max")
 
 _Reading = Callable[[Formatted], str]
@@ -39,16 +43,37 @@ def settle_columns(grid: Grid, options: TableOptions, fields: Mapping[str, Field
         # All the cells of a cross table are one output.
         columns = [[0], list(range(1, len(headers)))]
     by_key = {loose_key(header): field for header, field in fields.items()}
+    # The two ends of a range share a field, and so must share a unit.
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for index, header in enumerate(headers if indices else []):
+        cells = [row.cells[index] for row in grid.rows if index < len(row.cells)]
+        name = options.matrix[2 * bool(index)] if options.matrix else header
+        spellings[_field_key(name, options)].update(_unit_spellings(cells))
+    for name, unit in options.units.items():
+        spellings[_field_key(name, options)].add(unit)
     for column in columns:
         name = options.matrix[2 * (column != [0])] if options.matrix else headers[column[0]]
         places = [(row, index) for row in grid.rows for index in column if index < len(row.cells)]
         cells = [row.cells[index] for row, index in places]
-        reading = _Column(name, cells, options).reading(by_key.get(loose_key(name)), grid)
+        others = spellings[_field_key(name, options)]
+        reading = _Column(name, cells, options, others).reading(by_key.get(loose_key(name)), grid)
         if _is_read(name, options, by_key):
             _warn_of_what_is_hidden(grid, name, places, reading)
+            _warn_of_an_unknown_unit(grid, name, options, by_key.get(loose_key(name)))
         for (row, index), cell in zip(places, cells, strict=True):
             if isinstance(cell, Formatted):
                 row.cells[index] = reading(cell)
+
+
+def _field_key(name: str, options: TableOptions) -> str:
+    name = next((field for field, ends in options.ranges.items() if _among(name, ends)), name)
+    words = (word.lower() for word in _WORDS.findall(name))
+    return "".join(word for word in words if not END_OF_A_RANGE.fullmatch(word))
+
+
+def _unit_spellings(cells: list[str]) -> set[str]:
+    formatted = {cell.unit for cell in cells if isinstance(cell, Formatted)}
+    return formatted.union(_UNIT_IN_TEXT.findall("\n".join(set(cells))))
 
 
 def _among(name: str, names: Sequence[str]) -> bool:
@@ -86,13 +111,36 @@ def _warn_of_what_is_hidden(
         )
 
 
+def _warn_of_an_unknown_unit(
+    grid: Grid, name: str, options: TableOptions, field: Field | None
+) -> None:
+    """Beside an input, it could as well mean `or more`, in any language."""
+    unit, key = grid.units.get(name), _field_key(name, options)
+    declared = [_field_key(each, options) for each in (*options.units, *options.threshold)]
+    is_output = _among(name, [*options.outputs, *options.matrix[2:]])
+    if unit and not (units_named(unit.rstrip(".")) or field or is_output or key in declared):
+        grid.doubts.append(
+            f"{grid.name}:{grid.header.line or 1}: the format of column {shown(name)} adds "
+            f"{shown(unit)}, which is taken for a unit and left out; if it is one, say so with "
+            "--unit, and if it is a part of the rule, write that in the cells, as in >=5"
+        )
+
+
 class _Column:
-    def __init__(self, name: str, cells: list[str], options: TableOptions) -> None:
+    def __init__(
+        self, name: str, cells: list[str], options: TableOptions, spellings: set[str]
+    ) -> None:
+        """`spellings` are those of any units that its field's cells or options name."""
         self._name, self._options = name, options
         self._formatted = [cell for cell in cells if isinstance(cell, Formatted)]
         self._texts = [cell for cell in cells if not isinstance(cell, Formatted)]
         self._dresses = {cell.dress for cell in self._formatted} - {"none"}
         self._units = {cell.unit for cell in self._formatted if cell.dress == "unit"}
+        own = [unit for unit in map(unit_called, self._units) if unit.kind]
+        others = [*map(unit_called, spellings - {""}), header_unit(name, own)] if own else []
+        self._has_one_unit = len(self._units) < 2 and all(
+            is_same(own[0], other) for other in others if other and other.kind
+        )
         types = {loose_key(field): kind for field, kind in options.types.items()}
         self._type = types.get(loose_key(name))
 
@@ -100,7 +148,7 @@ class _Column:
         options = self._options
         is_output = _among(self._name, [*options.outputs, *options.matrix[2:]])
         # Without its operator, or beside other units, a bare number says something else.
-        can_be_bare = "rule" not in self._dresses and len(self._units) < 2
+        can_be_bare = "rule" not in self._dresses and self._has_one_unit
         if field and field.vocabulary:
             return _listed(field, (_SEEN, _MATCHED, _BARE) if can_be_bare else (_SEEN, _MATCHED))
         is_numbers = self._answers_numbers if is_output else self._matches_numbers

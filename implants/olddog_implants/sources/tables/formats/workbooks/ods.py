@@ -9,7 +9,8 @@ from typing import Any
 from olddog_implants.support.extras import require
 
 from ..limits import check_size
-from .cells import Formatted, Value, cell_text
+from .cells import Value, cell_text
+from .formatted import Formatted
 from .ods_styles import LOCAL_CURRENCY, Styles
 from .sheets import UNCALCULATED, Merge, Sheet
 
