@@ -24,4 +24,5 @@ def value_at(space: Space, bits: Sequence[Bdd], point: int) -> int:
 
 
 def count(space: Space, points: Bdd) -> int:
+    space.prepare_pass()
     return points.sat_count(len(space.bits))

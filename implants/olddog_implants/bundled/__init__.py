@@ -1,6 +1,5 @@
 """The implants that come with olddog. Each is compiled on first use, and then cached."""
 
-import logging
 import unicodedata
 from contextlib import suppress
 from importlib import import_module
@@ -8,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import OlddogError
-from ..file_format import SUFFIX, implant_from_bytes
+from ..file_format import SUFFIX, implant_from_bytes, implant_to_bytes
 from ..implant import Implant
-from ..support.cache import cache_entry, cached, tree_digest
+from ..support.cache import cache_entry, cached, keep, tree_digest
 from ..support.files import read_file
 
 if TYPE_CHECKING:
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 NAMES = ("shipping", "tutorial", "zebes", "unicode", "calendar")
 
 _HERE = Path(__file__).parent
-_log = logging.getLogger("olddog.compile")
 
 
 def open_source(name: str) -> "Source":
@@ -33,11 +31,7 @@ def open_source(name: str) -> "Source":
 
 def load(name: str) -> Implant:
     """A cache that cannot be used costs time, but never the answer."""
-    try:
-        entry = cache_entry("implants", name, _content_hash(name), SUFFIX)
-    except OlddogError as error:
-        _log.warning("warning: %s", error)
-        return _compile(name)
+    entry = cache_entry("implants", name, _content_hash(name), SUFFIX)
     return cached(entry, _read, lambda: _fill(entry, name))
 
 
@@ -56,10 +50,7 @@ def _read(entry: Path) -> Implant | None:
 
 def _fill(entry: Path, name: str) -> Implant:
     implant = _compile(name)
-    try:
-        implant.save(entry)
-    except OlddogError as error:
-        _log.warning("warning: %s", error)
+    keep({entry: implant_to_bytes(implant)})
     return implant
 
 

@@ -4,7 +4,6 @@ A BDD with complemented edges is already such a diagram, for one bit. Neighbouri
 in pairs, then pairs of pairs, a level at a time in numpy, so no node holds a pointer for each bit.
 """
 
-import tempfile
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -16,13 +15,14 @@ from oxidd.util import DDMemoryError
 from ..bdd.space import Bdd, Function, Space
 from ..diagram.diagram import TERMINAL, Diagram, padded, word_bits_for
 from ..diagram.words import Words, sortable
-from ..errors import OlddogError
+from ..support.files import temporary_folder
 
 Nodes = NDArray[np.uint32]
 Pairs = NDArray[np.uint64]
 Heights = NDArray[np.uint16]
 
 _MACHINE_BITS = 64
+_LAST_LINE = b".end\n"
 
 
 @dataclass(frozen=True)
@@ -87,20 +87,28 @@ def _dump(space: Space, roots: list[Bdd]) -> tuple[dict[str, list[str]], NDArray
 
     A file is oxidd's only bulk export, and needs no Python object for each node.
     """
-    try:
-        with tempfile.TemporaryDirectory(prefix="olddog-") as folder:
-            path = Path(folder) / "function.dddmp"
-            space.manager.export_dddmp(path, roots, ascii=True, strict=False)
-            with path.open(encoding="utf-8") as file:
-                lines = takewhile(lambda line: line != ".nodes\n", file)
-                header = {key: values for key, *values in map(str.split, lines)}
-                next(file)  # the terminal
-                rows = np.empty((int(header[".nnodes"][0]) - 1, 3), np.int32)
-                if len(rows):
-                    rows[:] = np.loadtxt(file, np.int32, usecols=(1, 2, 3), max_rows=len(rows))
-                return header, rows
-    except OSError as error:
-        raise OlddogError(f"cannot write to the temporary folder: {error}") from error
+    space.prepare_pass()
+    with temporary_folder() as folder:
+        path = folder / "function.dddmp"
+        space.manager.export_dddmp(path, roots, ascii=True, strict=False)
+        _check_whole(path)
+        with path.open(encoding="utf-8") as file:
+            lines = takewhile(lambda line: line != ".nodes\n", file)
+            header = {key: values for key, *values in map(str.split, lines)}
+            next(file)  # the terminal
+            rows = np.empty((int(header[".nnodes"][0]) - 1, 3), np.int32)
+            if len(rows):
+                rows[:] = np.loadtxt(file, np.int32, usecols=(1, 2, 3), max_rows=len(rows))
+            return header, rows
+
+
+def _check_whole(dump: Path) -> None:
+    """oxidd ignores a failure of its last write, and a number that was cut short is still one."""
+    with dump.open("r+b", buffering=0) as file:
+        file.seek(max(dump.stat().st_size - len(_LAST_LINE), 0))
+        if file.read() != _LAST_LINE:
+            file.write(_LAST_LINE)  # fails as that write did, and so gives the cause
+            raise OSError("a file was cut short")
 
 
 def _levels(height: Heights) -> list[slice]:

@@ -35,8 +35,8 @@ def compiled_reader() -> Reader | None:
     """Works as `Strides.read_into` does. None if it cannot be built, which costs only speed."""
     try:
         key = _SOURCE.read_bytes(), _FLAGS, platform.system(), platform.machine()
-        library = cached_library(cache_entry("kernels", "strides", key, ".so"), _build)
-        function = ctypes.CDLL(str(library)).read_into
+        entry = cache_entry("kernels", "strides", key, ".so")
+        function = cached_library(entry, _build, lambda path: ctypes.CDLL(str(path))).read_into
     except (OlddogError, OSError, ValueError, subprocess.SubprocessError) as error:
         _log.debug("lookups will use numpy alone: %s", error)
         return None

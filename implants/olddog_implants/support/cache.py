@@ -1,6 +1,7 @@
 """The user's cache: where an entry lies, and how it is made once however many processes ask."""
 
 import hashlib
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
@@ -9,32 +10,43 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import OlddogError
-from .files import write_atomically
+from .files import temporary_folder, write_together
 
 T = TypeVar("T")
 
+ADVICE = "set OLDDOG_CACHE to a folder that you can write"
 
-def cache_folder(kind: str) -> Path:
-    """The cache's subfolder for one kind of thing, created if need be."""
+_log = logging.getLogger("olddog.cache")
+
+
+def cache_path(kind: str) -> Path:
+    """The cache's subfolder for one kind of thing, which may not exist."""
     root = os.environ.get("OLDDOG_CACHE")
     if not root:
         import platformdirs
 
         root = platformdirs.user_cache_dir("olddog")
-    folder = Path(root).absolute() / kind
+    return Path(root).absolute() / kind
+
+
+def cache_folder(kind: str) -> Path:
+    """The same, created if need be."""
+    return _created(cache_path(kind))
+
+
+def _created(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise OlddogError(
-            f"cannot create the cache folder {folder}: {error.strerror}; "
-            "set OLDDOG_CACHE to a folder that you can write"
+            f"cannot create the cache folder {folder}: {error.strerror}; {ADVICE}"
         ) from error
     return folder
 
 
 def cache_entry(kind: str, name: str, key: object, suffix: str = "", *, digits: int = 20) -> Path:
     """`key` holds everything that decides the entry's content, and is told by its `repr`."""
-    return cache_folder(kind) / f"{name}-{digest(ascii(key).encode())[:digits]}{suffix}"
+    return cache_path(kind) / f"{name}-{digest(ascii(key).encode())[:digits]}{suffix}"
 
 
 def cached(entry: Path, read: Callable[[Path], T | None], make: Callable[[], T]) -> T:
@@ -46,38 +58,58 @@ def cached(entry: Path, read: Callable[[Path], T | None], make: Callable[[], T])
     with ExitStack() as stack:
         # Where no lock can be made, nor can the entry, and `make` says so or does without.
         with suppress(OSError):
+            entry.parent.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(f"{entry}.lock"))
         return read(entry) or make()
 
 
-def cached_library(entry: Path, build: Callable[[], bytes]) -> Path:
+def keep(entries: Mapping[Path, bytes]) -> bool:
+    """Whether they could be written. If not, that costs the next run time, and this one nothing."""
+    try:
+        for entry in entries:
+            _created(entry.parent)
+        write_together(entries)
+    except OlddogError as error:
+        advice = "" if ADVICE in str(error) else f"; {ADVICE}"
+        _log.warning("warning: %s%s", error, advice)
+        return False
+    return True
+
+
+def cached_library(entry: Path, build: Callable[[], bytes], load: Callable[[Path], T]) -> T:
     """With a checksum beside it, since loading a library that was cut short would crash."""
     checksum = entry.with_suffix(".sha256")
 
-    def whole(library: Path) -> Path | None:
-        with suppress(OSError):
-            if digest(library.read_bytes()).encode() == checksum.read_bytes():
-                return library
-        return None
+    def read(library: Path) -> T | None:
+        try:
+            is_whole = digest(library.read_bytes()).encode() == checksum.read_bytes()
+        except OSError:
+            return None
+        return load(library) if is_whole else None
 
-    def make() -> Path:
+    def make() -> T:
         content = build()
-        write_atomically(entry, content)
-        write_atomically(checksum, digest(content).encode())
-        return entry
+        if keep({entry: content, checksum: digest(content).encode()}):
+            return load(entry)
+        with temporary_folder() as folder:
+            (folder / entry.name).write_bytes(content)
+            return load(folder / entry.name)
 
-    return cached(entry, whole, make)
+    return cached(entry, read, make)
 
 
 @contextmanager
 def work_folder(entry: Path, files: Mapping[str, bytes]) -> Iterator[Path]:
-    """Beside the entry, and holding `files`. After a failure it stays, for the tools' logs."""
-    folder = entry.with_suffix("")
-    folder.mkdir(exist_ok=True)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)
+    """Holds `files`. If it can, it lies beside the entry, and keeps the logs of a failure."""
+    with ExitStack() as stack:
+        folder = entry.with_suffix("")
+        try:
+            write_together({_created(folder) / name: content for name, content in files.items()})
+        except OlddogError:
+            folder = stack.enter_context(temporary_folder())
+            write_together({folder / name: content for name, content in files.items()})
+        yield folder
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def digest(content: bytes) -> str:

@@ -1,6 +1,8 @@
 """Reads that fail with a clear error, and writes that never leave half a file."""
 
 import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import OlddogError
@@ -15,23 +17,45 @@ def read_file(path: Path) -> bytes:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace `path` with `content`, or leave it as it was."""
+    write_together({path: content})
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all are on the disk, so a full one leaves them as they were."""
+    drafts: dict[Path, Path] = {}
     try:
-        if path.exists() and not path.is_file():
-            # Renaming over a pipe or a device would replace the device itself.
-            path.write_bytes(content)
-        else:
-            _replace(path.resolve(), content)
+        for path, content in files.items():
+            if path.exists() and not path.is_file():
+                # Renaming over a pipe or a device would replace the device itself.
+                path.write_bytes(content)
+                continue
+            drafts[path] = path.resolve().with_name(f".olddog-{os.urandom(8).hex()}.tmp")
+            with drafts[path].open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path.resolve())
     except OSError as error:
         raise OlddogError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".olddog-{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """An `OSError` in the block is taken for a failure to write there."""
+    import tempfile
+
+    place = ""
+    try:
+        place = f" {tempfile.gettempdir()}"
+        with tempfile.TemporaryDirectory(prefix="olddog-", ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+    except OSError as error:
+        raise OlddogError(
+            f"cannot write to the temporary folder{place}: {error.strerror or error}; "
+            "set TMPDIR to a folder that has room"
+        ) from error

@@ -20,10 +20,22 @@ def line_batches() -> Iterator[list[str]]:
             yield lines
 
 
-def _whole_lines() -> Iterator[bytes]:
+def whole_text() -> str:
+    return decode_text(_stream().read(), NAME)
+
+
+def is_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _stream() -> io.BufferedReader:
     if sys.stdin is None:
         raise OlddogError(f"there is nothing to read: {NAME} is closed")
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    return cast(io.BufferedReader, sys.stdin.buffer)
+
+
+def _whole_lines() -> Iterator[bytes]:
+    stream = _stream()
     pending = bytearray()
     while chunk := stream.read1(_BATCH_BYTES):
         pending += chunk

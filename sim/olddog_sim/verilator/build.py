@@ -3,7 +3,6 @@
 import ctypes
 import logging
 import platform
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from olddog_implants.support.cache import (
     tree_digest,
 )
 from olddog_implants.support.extras import install_advice
+from olddog_implants.support.files import temporary_folder
 
 from ..device import DeviceError
 from .tools import find_compiler, find_verilator, output_of
@@ -41,15 +41,18 @@ class Design:
 def load_library(design: Design, signatures: Mapping[str, tuple[Any, list[Any]]]) -> ctypes.CDLL:
     """`signatures` gives each function's result type and argument types."""
     entry = cache_entry("verilator", design.name, _content_hash(design), ".so")
-    path = cached_library(entry, lambda: _build(design))
-    try:
-        library = ctypes.CDLL(str(path))
-    except OSError as error:
-        raise DeviceError(f"cannot load the simulator: {error}; delete it to rebuild") from error
+    library = cached_library(entry, lambda: _build(design), _load)
     for name, (result, arguments) in signatures.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     return library
+
+
+def _load(path: Path) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(str(path))
+    except OSError as error:
+        raise DeviceError(f"cannot load the simulator: {error}; delete it to rebuild") from error
 
 
 def _content_hash(design: Design) -> str:
@@ -69,8 +72,7 @@ def _build(design: Design) -> bytes:
     _log.info(
         "Building the %s with Verilator %s; this happens once", design.name, verilator.version
     )
-    with tempfile.TemporaryDirectory(prefix="olddog-") as name:
-        folder = Path(name)
+    with temporary_folder() as folder:
         (folder / "top.v").write_text(design.verilog(), encoding="utf-8")
         options = ["--cc", "-O3", "--Mdir", "made", "-Wno-lint", "-Wno-fatal", "--x-initial", "0"]
         options += ["--trace"] * trace

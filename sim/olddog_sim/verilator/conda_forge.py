@@ -1,10 +1,11 @@
 """Installs conda-forge's build of a program in the cache, with no conda."""
 
 import asyncio
+import os
 import shutil
 from pathlib import Path
 
-from olddog_implants.support.cache import cache_folder
+from olddog_implants.support.cache import cache_folder, cache_path
 from olddog_implants.support.extras import install_advice
 
 from ..device import DeviceError
@@ -13,11 +14,11 @@ _COMPLETE = ".complete"
 
 
 def prefix_of(tool: str) -> Path:
-    return cache_folder("tools") / tool
+    return cache_path("tools") / tool
 
 
 def is_installed(tool: str) -> bool:
-    return (prefix_of(tool) / _COMPLETE).exists()
+    return os.path.exists(prefix_of(tool) / _COMPLETE)
 
 
 def install(tool: str, versions: str) -> None:

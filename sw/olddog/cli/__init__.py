@@ -1,6 +1,7 @@
 """The `olddog` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import errno
 import gc
 import io
 import logging
@@ -9,7 +10,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from olddog_implants.errors import OlddogError
+from .failures import cause_of, fit_memory_limit
+from .streams import Outlet, guard_streams
 
 # Each command's module, which has the command's name, and its summary.
 _SUMMARIES = {
@@ -42,32 +44,55 @@ _SUMMARIES = {
 }
 COMMANDS = {module.rpartition(".")[2]: module for module in _SUMMARIES}
 
+# Where a command's result is not what it prints, it goes on when standard output fails.
+_NOT_FOR_PRINTING = ("compile", "flash", "serve")
+_RESULT_FILES = ("output", "json", "plot", "results")
+
 WRONG_INPUT = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """With no `arguments` it is the whole process, and takes charge of the standard streams."""
+    output = guard_streams() if arguments is None else None
     for stream in (sys.stdout, sys.stderr):
         # The language is UTF-8 whatever the locale.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        if arguments is None and sys.argv[1:2] == ["lookup"]:
-            _import_lookup_quickly()
         with _ProgressOnStandardError():
-            status = _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+            status = _dispatch(arguments, output)
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except SystemExit as stop:
+        if output is None or not isinstance(stop.code, int):
+            raise
+        status = stop.code
+    except BaseException as error:  # a panic in Rust is no `Exception`
+        if not (output and output.failure and output.is_essential):
+            if (cause := cause_of(error)) is None:
+                raise
+            print(f"olddog: {cause}", file=sys.stderr)
+        status = WRONG_INPUT
+    return _after_flushing(output, status)
+
+
+def _after_flushing(output: Outlet | None, status: int) -> int:
+    if output is None:
         sys.stdout.flush()
         return status
-    except OlddogError as error:
-        print(f"olddog: {error}", file=sys.stderr)
-        return WRONG_INPUT
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # Otherwise Python fails again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _PIPE_CLOSED
+    # From here on a failure is only noted, or Python would fail again when it flushes at exit.
+    is_result, output.is_essential = output.is_essential, False
+    sys.stdout.flush()
+    if output.failure is None:
+        return status
+    if isinstance(output.failure, BrokenPipeError):
+        return _PIPE_CLOSED if is_result else status
+    cause = "it is closed" if output.failure.errno == errno.EBADF else output.failure.strerror
+    label = "olddog" if is_result else "warning"
+    print(f"{label}: cannot write to standard output: {cause}", file=sys.stderr)
+    return WRONG_INPUT if is_result else status
 
 
 def _import_lookup_quickly() -> None:
@@ -80,7 +105,12 @@ def _import_lookup_quickly() -> None:
     gc.enable()
 
 
-def _dispatch(arguments: list[str]) -> int:
+def _dispatch(arguments: Sequence[str] | None, output: Outlet | None) -> int:
+    if arguments is None:
+        arguments = sys.argv[1:]
+        fit_memory_limit()
+        if arguments[:1] == ["lookup"]:
+            _import_lookup_quickly()
     if not arguments or arguments[0] not in COMMANDS:
         _overview().parse_args(arguments[:1])
     name, module = arguments[0], COMMANDS[arguments[0]]
@@ -88,7 +118,11 @@ def _dispatch(arguments: list[str]) -> int:
     command = import_module(f"{__name__}.{module}")
     parser = argparse.ArgumentParser(prog=f"olddog {name}", description=_SUMMARIES[module])
     command.add_arguments(parser)
-    status: int = command.run(parser.parse_intermixed_args(arguments[1:]))
+    options = parser.parse_intermixed_args(arguments[1:])
+    files = (getattr(options, option, None) for option in _RESULT_FILES)
+    if output and (name in _NOT_FOR_PRINTING or any(isinstance(f, os.PathLike) for f in files)):
+        output.is_essential = False
+    status: int = command.run(options)
     return status
 
 

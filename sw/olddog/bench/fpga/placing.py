@@ -13,8 +13,7 @@ from amaranth.lib.wiring import In, Out
 from olddog_hw.bitstream.flows import Flow
 from olddog_hw.bitstream.place_and_route import place_once, sources_of
 from olddog_hw.boards import Board
-from olddog_implants.support.cache import cache_entry, cached, work_folder
-from olddog_implants.support.files import write_atomically
+from olddog_implants.support.cache import cache_entry, cached, keep, work_folder
 
 _FLASH = {"select": Out(1), "clock": Out(1), "o": Out(4), "oe": Out(4), "i": In(4)}
 
@@ -61,8 +60,8 @@ def place(board: Board, verilog: str, harness: str, macros: Mapping[str, object]
     def make() -> Placed:
         with work_folder(entry, sources) as folder:
             placed = _run(board, flow, folder)
-            write_atomically(entry, json.dumps(asdict(placed)).encode())
-            (folder / "routing.log").replace(entry.with_suffix(".log"))
+            log = (folder / "routing.log").read_bytes()
+        keep({entry: json.dumps(asdict(placed)).encode(), entry.with_suffix(".log"): log})
         return placed
 
     return cached(entry, _read, make)

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from olddog.runtime.playback import play
-from olddog_implants.support.encodings import decode_text, read_text
+from olddog_implants.support import standard_input
+from olddog_implants.support.encodings import read_text
 
 from ..options.socket import add_socket_options, open_socket
 
@@ -19,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     if options.file == "-":
-        name = "standard input"
-        text = decode_text(sys.stdin.buffer.read(), name)
+        name, text = standard_input.NAME, standard_input.whole_text()
     else:
         name = options.file
         text = read_text(Path(name))

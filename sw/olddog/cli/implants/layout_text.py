@@ -44,5 +44,3 @@ def _values(field: Field) -> str:
     high = scale.spell(scale.minimum + field.last_code) + (more if scale.open_above else "")
     steps = f", in steps of {scale.spell(1)}" if scale.places else ""
     return f"{field.kind}: {low} to {high}{steps}"
-
-

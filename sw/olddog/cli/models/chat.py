@@ -12,7 +12,7 @@ from olddog.llm.interface import ContextFull
 from olddog.runtime.socket import Socket
 from olddog.terminal.chat import LEGEND, show_reply
 from olddog_implants.errors import OlddogError
-from olddog_implants.support.standard_input import line_batches
+from olddog_implants.support.standard_input import is_terminal, line_batches
 
 from ..options.model import add_model_options, chat_options, open_chat, open_llm
 from ..options.socket import add_socket_options, open_socket
@@ -52,7 +52,7 @@ def run(options: argparse.Namespace) -> int:
             answer = partial(show_reply, chat, hide_socket=options.hide_socket)
         if options.prompt is not None:
             answer(options.prompt)
-        elif sys.stdin.isatty():
+        elif is_terminal():
             _converse(answer, socket, options)
         else:
             for line in chain.from_iterable(line_batches()):
@@ -74,7 +74,7 @@ def _with_tasks(
     burner = stack.enter_context(BackBurner(socket, store))
     chat = TaskChat(burner, llm, **vars(chat_options(options)))
     view = TaskView(chat, hide_socket=options.hide_socket)
-    at_prompt = options.prompt is None and sys.stdin.isatty()
+    at_prompt = options.prompt is None and is_terminal()
     if at_prompt:
         print(f"Commands: {COMMANDS}", file=sys.stderr)
 

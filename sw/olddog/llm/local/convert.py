@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
-from olddog_implants.support.cache import cache_entry, cached
+from olddog_implants.support.cache import ADVICE, cache_entry, cached
 
 from ..checkpoint.chat_template import ChatTemplate
 from ..checkpoint.files import Checkpoint, open_on_hub
@@ -69,12 +69,16 @@ def _convert(name: str, source: Path, folder: Path) -> Path:
     _log.info("Converting %s to 8 bits, once, into %s", checkpoint.name, folder)
     draft = folder.with_name(f"{folder.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
-    draft.mkdir()
     try:
+        draft.mkdir(parents=True)
         write_graph(config, weights, draft / GRAPH)
         for file in _KEPT_FILES:
             if path := checkpoint.find(file):
                 shutil.copyfile(path, draft / file)
         return draft.rename(folder)
+    except OSError as error:
+        raise OlddogError(
+            f"cannot convert {name} into {folder.parent}: {error.strerror or error}; {ADVICE}"
+        ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,41 @@
+"""One line for each way in which the machine can let a command down."""
+
+import errno
+import os
+
+from olddog_implants.errors import OlddogError
+from olddog_implants.support.memory import (
+    MEGABYTE,
+    has_room,
+    memory_limit,
+    out_of_memory,
+    require_room,
+)
+
+# For numpy, whose BLAS ends the process if it cannot have its buffer, and for the smallest command.
+_STARTING_BYTES = 128 * MEGABYTE
+# With less than this left under a limit, a library's strange error is put down to the limit.
+_CRAMPED_BYTES = 256 * MEGABYTE
+
+
+def fit_memory_limit() -> None:
+    """Before any library is loaded."""
+    if memory_limit():
+        # Each of its threads would reserve a buffer, and olddog multiplies no large matrices.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        require_room(_STARTING_BYTES)
+
+
+def cause_of(error: BaseException) -> str | None:
+    """None for an error that is a bug, whose traceback is then the best report."""
+    if isinstance(error, BaseExceptionGroup):
+        return cause_of(error.exceptions[0])
+    if isinstance(error, OlddogError):
+        return str(error)
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return str(out_of_memory())
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if memory_limit() and not has_room(_CRAMPED_BYTES):
+        return f"{out_of_memory()} ({type(error).__name__})"
+    return None
