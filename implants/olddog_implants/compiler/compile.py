@@ -2,25 +2,29 @@
 
 import logging
 import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
-import numpy as np
 from oxidd.util import DDMemoryError
 
 from ..bdd import DEFAULT_NODE_LIMIT
+from ..bdd.space import Space
 from ..diagram.diagram import Diagram
 from ..errors import OlddogError
 from ..implant import Implant
 from ..schema.declarations import Declarations
 from ..schema.fields import check_names
 from ..support.messages import shown_number
-from .ordering import best_diagram
+from .ordering import best_diagram, in_some_order
 from .query_sizes import size_warnings
 from .source import Source
 
 MAX_NODE_LIMIT = 1 << 30
 # A smaller limit still binds the diagram, but the build keeps this much room for its dead nodes.
 _LEAST_ROOM = 1_000_000
-_NODE_BYTES = 16
+
+_Result = TypeVar("_Result")
 
 _log = logging.getLogger("olddog.compile")
 
@@ -52,22 +56,29 @@ def check_node_limit(node_limit: int) -> None:
     if not isinstance(node_limit, int) or not 1 <= node_limit <= MAX_NODE_LIMIT:
         given = shown_number(node_limit) if isinstance(node_limit, int) else repr(node_limit)
         raise OlddogError(f"the node limit must be 1 to {MAX_NODE_LIMIT:,}, not {given}")
-    try:
-        # oxidd reserves as much at once, and ends the process if it cannot.
-        np.empty(node_limit * _NODE_BYTES, np.uint8)
-    except MemoryError:
-        raise OlddogError(f"there is not enough memory for {node_limit:,} nodes") from None
+
+
+def within_limit(source: Source, node_limit: int, job: Callable[[Space], _Result]) -> _Result:
+    """What `job` makes of the source in a space of some order, or a refusal like the compiler's."""
+    with suppress(DDMemoryError):
+        return in_some_order(source, source.orders(), node_limit, job)
+    raise _too_large(source, node_limit)
+
+
+def _too_large(source: Source, node_limit: int) -> OlddogError:
+    advice = source.size_advice() or (
+        "use fewer input bits, split it into several implants, "
+        "leave products to the socket's `multiply`"
+    )
+    return OlddogError(
+        f"{source.name} passes the limit of {node_limit:,} nodes: {advice}, "
+        "or raise --node-limit (node_limit= in Python)"
+    )
 
 
 def _build(source: Source, node_limit: int) -> Diagram:
-    try:
+    with suppress(DDMemoryError):
         diagram = best_diagram(source, max(node_limit, _LEAST_ROOM))
-        if diagram.nodes > node_limit:
-            raise DDMemoryError("the diagram passes the node limit")
-        return diagram
-    except DDMemoryError:
-        raise OlddogError(
-            f"{source.name} passes the limit of {node_limit:,} nodes: use fewer input bits, "
-            "split it into several implants, leave products to the socket's `multiply`, "
-            "or raise --node-limit (node_limit= in Python)"
-        ) from None
+        if diagram.nodes <= node_limit:
+            return diagram
+    raise _too_large(source, node_limit)

@@ -4,8 +4,9 @@ The orders that the source suggests are tried first, and the best diagram is the
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from oxidd.util import DDMemoryError
 
@@ -20,6 +21,8 @@ _SMALL = 500
 # The source's own order is easier to read, so it stays unless sifting reaches this share of it.
 _WORTHWHILE = 0.9
 _TRIAL_NODES = 1 << 19
+
+_Result = TypeVar("_Result")
 
 _log = logging.getLogger("olddog.compile")
 
@@ -41,7 +44,7 @@ def _best_suggested(source: Source, node_limit: int) -> Diagram:
     fitting: list[Diagram] = []
     for order in orders if len(orders) > 1 else ():
         space = _TrialSpace(order, min(node_limit, _TRIAL_NODES))
-        with suppress(DDMemoryError):
+        with suppress(DDMemoryError), space:
             fitting.append(bdd_to_diagram(source.build(space)))
             if fitting[-1].nodes <= _SMALL:
                 break
@@ -49,7 +52,23 @@ def _best_suggested(source: Source, node_limit: int) -> Diagram:
     if fitting:
         return min(fitting, key=lambda diagram: diagram.nodes)
     # Only the order that got furthest is given the whole limit, which bounds a refusal's time.
-    return bdd_to_diagram(source.build(Space(max(orders, key=steps.__getitem__), node_limit)))
+    furthest = max(orders, key=steps.__getitem__)
+    return in_some_order(
+        source, [furthest], node_limit, lambda space: bdd_to_diagram(source.build(space))
+    )
+
+
+def in_some_order(
+    source: Source,
+    orders: Sequence[tuple[int, ...]],
+    node_limit: int,
+    job: Callable[[Space], _Result],
+) -> _Result:
+    """What `job` makes of the source. Raises `DDMemoryError` if it fits in no order."""
+    for order in source.promising_orders(orders, node_limit):
+        with suppress(DDMemoryError), Space(order, node_limit) as space:
+            return job(space)
+    raise DDMemoryError("no order fits")
 
 
 class _TrialSpace(Space):

@@ -1,7 +1,7 @@
 """What the compiler needs from any kind of knowledge: a table, a circuit, a graph, a formula."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ..bdd.space import Function, Space
@@ -29,9 +29,11 @@ class Source(ABC):
         """Variable orders worth trying, the likeliest first."""
         return [tuple(reversed(range(self.schema.input_bits)))]
 
-    def promising_orders(self, order: tuple[int, ...], node_limit: int) -> list[tuple[int, ...]]:
-        """Asked when a build in `order` grows large: the orders that may fit, the best first."""
-        return [order]
+    def promising_orders(
+        self, orders: Sequence[tuple[int, ...]], node_limit: int
+    ) -> Iterable[tuple[int, ...]]:
+        """Those of `orders` that may fit the limit, and then any others that may."""
+        return orders
 
     def size_advice(self) -> str | None:
         """What makes the diagram too large and what to do about it, if the source can tell."""

@@ -6,14 +6,11 @@ from typing import Literal
 
 from olddog_implants.bdd import DEFAULT_NODE_LIMIT
 from olddog_implants.bdd.space import Bdd, Space
+from olddog_implants.compiler.compile import within_limit
 from olddog_implants.compiler.source import Source
 from olddog_implants.schema.terms import query_label
 from olddog_implants.sources.tables.hits.overlaps import Overlap
-from olddog_implants.sources.tables.hits.source import (
-    COMBINING,
-    RuleSource,
-    in_any_order,
-)
+from olddog_implants.sources.tables.hits.source import COMBINING, RuleSource
 from olddog_implants.sources.tables.hits.turns import Queries
 
 from .gaps import gaps
@@ -58,7 +55,7 @@ class Report:
 
 def check(source: Source, node_limit: int = DEFAULT_NODE_LIMIT) -> Report:
     """A source that has no rows can only have gaps."""
-    return in_any_order(source, node_limit, lambda space: _check(source, space))
+    return within_limit(source, node_limit, lambda space: _check(source, space))
 
 
 def _check(source: Source, space: Space) -> Report:

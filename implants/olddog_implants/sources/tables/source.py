@@ -9,7 +9,6 @@ from .hits.from_cells import policy_rules
 from .hits.source import RuleSource
 from .read.prefixes import is_prefix
 from .read.table import Column, Table
-from .rules.orders import suggested_orders
 
 _WARNINGS_SHOWN = 20
 
@@ -53,9 +52,6 @@ class TableSource(RuleSource):
     def cells(self, row: int) -> str:
         inputs = _cells(self.schema.inputs, self.inputs, row, empty="*")
         return f"{inputs} → {_cells(self.schema.outputs, self.outputs, row, empty='(empty)')}"
-
-    def orders(self) -> list[tuple[int, ...]]:
-        return suggested_orders(self.schema, self.inputs, self.rules)
 
     def warnings(self) -> list[str]:
         remarks = self.table.warnings[:_WARNINGS_SHOWN]

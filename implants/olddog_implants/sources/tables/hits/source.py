@@ -1,21 +1,23 @@
 """Rules under a hit policy, as the compiler's `Source`."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from oxidd.util import DDMemoryError
-
 from olddog_implants.bdd import DEFAULT_NODE_LIMIT
 from olddog_implants.bdd.space import Function, Space
+from olddog_implants.compiler.compile import within_limit
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema
 from olddog_implants.schema.scale import Scale
 from olddog_implants.schema.terms import query_label
 
+from ..growth.crossings import size_advice
+from ..growth.search import OrderSearch
 from ..rules.cells import Condition
+from ..rules.orders import Order, suggested_orders
 from ..rules.ranges_to_bdd import ranges_to_bdd
 from ..rules.rules import Rule
 from ..rules.rules_to_bdd import rules_to_bdd
@@ -80,8 +82,18 @@ class RuleSource(Source):
     def cells(self, row: int) -> str:
         """The row as it is written."""
 
+    def orders(self) -> list[Order]:
+        return suggested_orders(self.schema, self.rules)
+
+    def promising_orders(self, orders: Sequence[Order], node_limit: int) -> Iterable[Order]:
+        search = OrderSearch(self.schema.inputs, self.rules, adding=self.policy in ADDING)
+        return search.promising(orders, node_limit)
+
+    def size_advice(self) -> str:
+        return size_advice(self.schema.inputs, self.rules)
+
     def _in_some_order(self, job: Callable[[Space], _Result]) -> _Result:
-        return in_any_order(self, DEFAULT_NODE_LIMIT, job)
+        return within_limit(self, DEFAULT_NODE_LIMIT, job)
 
     def _set_outputs(self, outputs: Sequence[Field]) -> None:
         try:
@@ -209,12 +221,3 @@ def ranked(rules: Sequence[Rule], key: Callable[[Rule], Any]) -> list[Rule]:
         (rule._replace(rank=ranks[pair]) for rule, pair in zip(rules, keys, strict=True)),
         key=lambda rule: rule.rank,
     )
-
-
-def in_any_order(source: Source, node_limit: int, job: Callable[[Space], _Result]) -> _Result:
-    for order in source.orders():
-        try:
-            return job(Space(order, node_limit))
-        except DDMemoryError:
-            continue
-    raise OlddogError(f"{source.name} passes the limit of {node_limit:,} nodes")

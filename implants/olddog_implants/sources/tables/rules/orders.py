@@ -5,23 +5,21 @@ from collections.abc import Sequence
 
 from olddog_implants.schema.fields import Field, Schema
 
-from ..read.cell_text import ANYTHING
-from ..read.table import Column
 from .cells import Condition
 from .rules import Rule
 
 # Past this many rules, trying a second variable order costs more time than it is worth.
 _RULES_WORTH_REBUILDING = 2000
 
+Order = tuple[int, ...]
 
-def suggested_orders(
-    schema: Schema, columns: Sequence[Column], rules: Sequence[Rule]
-) -> list[tuple[int, ...]]:
+
+def suggested_orders(schema: Schema, rules: Sequence[Rule]) -> list[Order]:
     """Fields that most rows pin down are tested first."""
     fields = schema.inputs
     declared = list(range(len(fields)))
     conditions = [[rule.conditions[index] for rule in rules] for index in declared]
-    pinned = sorted(declared, key=lambda at: _looseness(fields[at], columns[at], conditions[at]))
+    pinned = sorted(declared, key=lambda at: _looseness(fields[at], conditions[at]))
     candidates = [pinned, declared, pinned[::-1]]
     if schema.is_wide and len(fields) > 1:
         # Here a bad order can cost more than any node limit, and 0.0.0.0/0 is as loose as `*`.
@@ -29,16 +27,27 @@ def suggested_orders(
         candidates = [selective, pinned, declared]
     if len(rules) > _RULES_WORTH_REBUILDING:
         candidates = candidates[:1]
-    orders = (
-        tuple(fields[at].shift + bit for at in places for bit in reversed(range(fields[at].bits)))
-        for places in candidates
+    return list(dict.fromkeys(field_order(fields, places) for places in candidates))
+
+
+def field_order(fields: Sequence[Field], places: Sequence[int]) -> Order:
+    return tuple(
+        fields[at].shift + bit for at in places for bit in reversed(range(fields[at].bits))
     )
-    return list(dict.fromkeys(orders))
 
 
-def _looseness(field: Field, column: Column, conditions: list[Condition]) -> tuple[int, int]:
+def places_in(order: Sequence[int], fields: Sequence[Field]) -> tuple[int, ...]:
+    """The inverse of `field_order`."""
+    return tuple(sorted(range(len(fields)), key=lambda at: order.index(fields[at].shift)))
+
+
+def is_free(field: Field, condition: Condition) -> bool:
+    return condition == ((0, 0 if field.is_flags else field.top),)
+
+
+def _looseness(field: Field, conditions: list[Condition]) -> tuple[int, int]:
     """How many rows leave the field free, and how many give it more than one value."""
-    free = sum(map(column.cells.count, ANYTHING))
+    free = sum(is_free(field, condition) for condition in conditions)
     if field.is_flags:
         return free, len(conditions)
     return free, sum(low != high for (low, high), *_ in conditions)
