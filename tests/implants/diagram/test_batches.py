@@ -95,7 +95,7 @@ def fresh_kernel(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("variable", "value"),
-    [("CC", "no-such-compiler"), ("CC", "false"), ("CC", "'"), ("OLDDOG_CACHE", __file__)],
+    [("CC", "no-such-compiler"), ("CC", "false"), ("CC", "'")],
 )
 def test_numpy_answers_if_the_kernel_cannot_be_built(fresh_kernel, monkeypatch, variable, value):
     monkeypatch.setenv(variable, value)
@@ -104,6 +104,12 @@ def test_numpy_answers_if_the_kernel_cannot_be_built(fresh_kernel, monkeypatch, 
     reader = BatchReader(diagram)
     assert reader.read_many(addresses)[::200].tolist() == walked(diagram, addresses[::200])
     assert reader.strides is not None
+
+
+@needs_compiler
+def test_the_kernel_needs_no_cache(fresh_kernel, monkeypatch):
+    monkeypatch.setenv("OLDDOG_CACHE", __file__)
+    assert strides_c.compiled_reader() is not None
 
 
 @needs_compiler

@@ -1,13 +1,12 @@
 """The socket's routed clock and size, beside PicoRV32's through the same tools."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olddog_hw.boards import BOARDS, Board
 from olddog_hw.language.mounts import Mounts
 from olddog_implants.support.extras import require
+from olddog_implants.support.files import temporary_folder
 
 from ..processor import picorv32
 from ..row import Row
@@ -24,8 +23,8 @@ def measure() -> Iterator[Row]:
 
     for chip, board in (("UP5K", BOARDS["icebreaker"]), ("ECP5-25F", BOARDS["ulx3s-25f"])):
         peer = place_peer(board)
-        with tempfile.TemporaryDirectory(prefix="olddog-") as folder:
-            report = build(board, Mounts(), Path(folder))
+        with temporary_folder() as folder:
+            report = build(board, Mounts(), folder)
         mhz, cells = report["fmax_mhz"], report["logic_used"]
         on_up5k = board.family == "ice40"
         yield Row(

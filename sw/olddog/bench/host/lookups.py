@@ -1,8 +1,6 @@
 """Batch lookups on one core of the host, beside a BDD library and a binary search."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +12,7 @@ from olddog_implants.diagram.strides_c import compiled_reader
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile
 from olddog_implants.schema.notation import WORD_BITS
+from olddog_implants.support.files import temporary_folder
 
 from ..row import Disagreement, Row
 from ..timing import fastest
@@ -49,8 +48,8 @@ def beside_oxidd(implant: Implant) -> Iterator[Row]:
 
 def beside_searchsorted(ranges: Rows) -> Iterator[Row]:
     """The ranges are sorted, and leave no gap between them."""
-    with tempfile.TemporaryDirectory(prefix="olddog-") as folder:
-        write_rows(ranges, table := Path(folder, "ranges.csv"))
+    with temporary_folder() as folder:
+        write_rows(ranges, table := folder / "ranges.csv")
         implant = compile(table, name=f"{len(ranges):,} IP ranges", outputs="answer")
     addresses = random_addresses(implant)
     bounds = np.append(ranges[:, 0], ranges[-1, 1] + 1).astype(np.uint32)

@@ -47,7 +47,9 @@ class OrderSearch:
             yield first
         _log.info("the diagram grows fast: trying other orders of the columns")
         better = self._better_than(*orders)
-        if better and self._forecast(better, node_limit) is not Verdict.TOO_LARGE:
+        # A build that may fail is worth its time only in place of another that may.
+        hopeful = {Verdict.FITS, verdict} - {Verdict.TOO_LARGE}
+        if better and self._forecast(better, node_limit) in hopeful:
             yield better
         if verdict is Verdict.IN_DOUBT:
             yield first
