@@ -50,7 +50,8 @@ def _groups(pairs: list[tuple[str, str]]) -> list[range]:
     only if the lower row holds nothing else.
     """
     heads = [index for index, (upper, _) in enumerate(pairs) if clean(upper)]
-    merged, unmerged = [], []
+    merged: list[range] = []
+    unmerged: list[range] = []
     for start, limit in pairwise([*heads, len(pairs)]):
         across = takewhile(lambda pair: pair[0] is MERGED_ACROSS, pairs[start + 1 : limit])
         width = 1 + len(list(across))
@@ -58,7 +59,7 @@ def _groups(pairs: list[tuple[str, str]]) -> list[range]:
         if _are_ends(below) or (width > 1 and all(below) and len(heads) > 1):
             (merged if width > 1 else unmerged).append(range(start, start + len(below)))
     filled = sum(bool(clean(lower)) for _, lower in pairs)
-    is_all = len(heads) > 1 and filled == sum(map(len, merged + unmerged))
+    is_all = len(heads) > 1 and filled == sum(len(group) for group in merged + unmerged)
     return merged + unmerged if is_all else merged
 
 
