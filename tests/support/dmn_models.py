@@ -33,7 +33,8 @@ def decision(rows, inputs=None, outputs=None, policy="FIRST", name="Result"):
     )
     return (
         f'<decision id="id of {name}" name="{name}">'
-        f'<decisionTable hitPolicy="{hit}" aggregation="{aggregation}">{"".join(inputs + outputs)}\n'
+        f'<decisionTable hitPolicy="{hit}" aggregation="{aggregation}">'
+        f"{''.join(inputs + outputs)}\n"
         + "".join(f"<rule>{rule}</rule>\n" for rule in rules)
         + "</decisionTable></decision>"
     )

@@ -15,11 +15,11 @@ from ...implant import Implant
 from ...schema.notation import unescape
 from ...schema.terms import pack_terms, spell_value
 from ...sources.tables.formats import read_grid
+from ...sources.tables.query_cells import QueryColumn
 from ...sources.tables.read.cell_text import Unreadable, clean
 from ...sources.tables.read.grid import Row
 from ...sources.tables.read.options import TableOptions
 from ..columns.ask_many import FAULT_COLUMN, match_columns, required_inputs, unused_name
-from .cells import QueryColumn
 
 _DECIMAL_COMMA = re.compile(r" *[+-]?[0-9]+,[0-9]+ *")
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import name_key
-from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.scale import LAST_DAY, Scale
 
 from ..tables.hits.totals import holding
 from .decision_table import Cell, Column
@@ -55,20 +55,18 @@ class Output:
         name, values = self._column.name, set(self.values)
         kind, *others = {value.kind for value in values}
         if others or kind not in _ORDERED:
-            names = distinct_names(mentions)
-            ordered = sorted(names, key=lambda literal: name_key(names[literal]))
-            codes = {literal: code for code, literal in enumerate(ordered, 1)}
-            vocabulary = Vocabulary(f"{name} (output)", {names[v]: codes[v] for v in ordered})
-            return Field(name, len(codes).bit_length(), vocabulary), codes
+            return _as_names(name, mentions)
         count = max(places(value.value) for value in values) if kind == "number" else 0
         steps = {value: steps_of(value, count) for value in values}
         if kind == "time":
             scale = Scale(time=1)
             return Field(name, scale.bits, scale=scale), steps
-        field = holding(
-            name, min(steps.values()), max(steps.values()), Scale(count, 0, kind == "date")
-        )
+        unit = Scale(count, date=kind == "date")
+        field = holding(name, min(steps.values()), max(steps.values()), unit)
         minimum = (field.scale or Scale()).minimum
+        # No field of dates reaches from today to 9999-12-31.
+        if kind == "date" and minimum + field.top > LAST_DAY:
+            return _as_names(name, mentions)
         return field, {value: step - minimum for value, step in steps.items()}
 
     def priorities(self) -> list[int] | None:
@@ -79,6 +77,14 @@ class Output:
         return [len(self._lists[0].tests.items) if at is None else at for at in found]
 
 
+def _as_names(name: str, mentions: list[tuple[Literal, Cell]]) -> tuple[Field, dict[Literal, int]]:
+    names = distinct_names(mentions)
+    ordered = sorted(names, key=lambda literal: name_key(names[literal]))
+    codes = {literal: code for code, literal in enumerate(ordered, 1)}
+    vocabulary = Vocabulary(f"{name} (output)", {names[each]: codes[each] for each in ordered})
+    return Field(name, len(codes).bit_length(), vocabulary), codes
+
+
 class _Allowed:
     def __init__(self, cell: Cell) -> None:
         self.line = cell.element.line
@@ -86,7 +92,7 @@ class _Allowed:
         self._listed: dict[Literal | None, int] = {}
         self._ranges = []
         for at, test in enumerate(self.tests.items):
-            if test == Test(test.low, test.low):
+            if test.low and test == Test(test.low, test.low):
                 self._listed.setdefault(test.low, at)
             else:
                 self._ranges.append((at, test))

@@ -243,3 +243,8 @@ def test_choosing_a_decision(tmp_path):
     answers = [Compiled(path, decision=name)("x: 1") for name in ("Risk", "id of Risk", "Fee")]
     assert answers == ["out: 2", "out: 2", "out: 3"]
     assert "no decision here" in refusal(Compiled, saved(tmp_path, definitions()))
+
+
+def test_an_output_of_dates_may_say_for_ever(tmp_path):
+    ends = model(tmp_path, [["-", '@"2025-01-31"'], ["2", '@"9999-12-31"']], policy="COLLECT+MAX")
+    assert ends.values("x", 1, 2) == ["2025-01-31", "9999-12-31"]

@@ -153,3 +153,11 @@ def test_why_verify_and_diff_cover(run, form):
     ]
     assert status == 1 and answers == [f"{before}\n", f"{after}\n"]
     assert run(f"why t.implant '{query}'")[0] == 1
+
+
+def test_the_answers_to_a_file_of_queries_are_cases(run):
+    Path("t.csv").write_text("at,kg,fee\n09:00-17:00,<5 kg,=1\n*,<9 kg,-2.50\n")
+    Path("q.csv").write_text("at,kg\n9:30 am,2000 g\n18:00,8\n18:00,9\n,1\n")
+    run("compile t.csv --outputs fee")
+    run("lookup t.implant --table q.csv -o cases.csv")
+    assert run("check t.implant --cases cases.csv") == (0, "4 of 4 cases pass\n")

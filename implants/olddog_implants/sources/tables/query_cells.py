@@ -4,18 +4,19 @@ import datetime
 import re
 from decimal import Decimal
 
-from ...errors import Fault, QueryError
-from ...schema.declarations import Declarations
-from ...schema.fields import Field
-from ...schema.notation import escape, parse_dotted
-from ...schema.python_values import as_text
-from ...schema.terms import NOT_GIVEN, parse_value
-from ...sources.tables.formats.frames import duration_text
-from ...sources.tables.read.cell_text import CellError, Rounded, Unreadable, clean, split_cell
-from ...sources.tables.read.grid import Grid
-from ...sources.tables.read.options import FieldOptions, TableOptions
-from ...sources.tables.read.quantities import Numerals
-from ...support.messages import shown
+from olddog_implants.errors import Fault, QueryError
+from olddog_implants.schema.declarations import Declarations
+from olddog_implants.schema.fields import Field
+from olddog_implants.schema.notation import escape, parse_dotted
+from olddog_implants.schema.python_values import as_text
+from olddog_implants.schema.terms import NOT_GIVEN, parse_value
+from olddog_implants.support.messages import shown
+
+from .formats.frames import duration_text
+from .read.cell_text import CellError, Rounded, Unreadable, clean, split_cell
+from .read.grid import Grid
+from .read.options import FieldOptions, TableOptions
+from .read.quantities import Numerals
 
 _SHORTENED = re.compile(r"[0-9](?:[.,][0-9]+)?E\+[1-9][0-9]")
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])")
@@ -46,13 +47,13 @@ class QueryColumn:
 
     def _code(self, cell: str) -> int | QueryError:
         try:
-            return parse_value(self.field, self._as_in_a_query(cell), self._declared)
+            return parse_value(self.field, self.as_in_a_query(cell), self._declared)
         except CellError as error:
             return QueryError(Fault.SYNTAX, f"{shown(cell)} under {self.field.name} {error}")
         except QueryError as error:
             return error.with_traceback(None)
 
-    def _as_in_a_query(self, cell: str) -> str:
+    def as_in_a_query(self, cell: str) -> str:
         field, text = self.field, clean(cell)
         if isinstance(cell, Unreadable):
             raise CellError(cell.cause)
