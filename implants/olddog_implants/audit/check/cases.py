@@ -73,11 +73,11 @@ class _CaseColumn:
         return len(wanted) == len(actual) and all(map(self._is_same, wanted, actual))
 
     def _is_same(self, wanted: str, actual: str) -> bool:
-        """A spreadsheet saves the price 4.90 as 4.9."""
+        """A spreadsheet saves 4.90 as 4.9, and `lookup --table` puts ' before a formula."""
         with suppress(CellError, InvalidOperation):
             if "." in actual and self._column.numerals.value(wanted) == Decimal(actual):
                 return True
-        return loose_key(wanted) == loose_key(actual)
+        return loose_key(wanted) in (loose_key(actual), loose_key(f"'{actual}"))
 
 
 def run_cases(implant: Implant, path: Path, given: Mapping[str, Any]) -> Cases:
