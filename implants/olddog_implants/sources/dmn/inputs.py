@@ -11,8 +11,8 @@ from olddog_implants.schema.scale import LAST_DAY, MAX_PLACES, Scale
 
 from ..tables.rules.cells import Condition
 from .decision_table import Cell, Column
-from .feel import NULL, Literal, Tests, places, read_tests
-from .values import EMPTY, as_name, common, distinct_names, passing, steps_of
+from .feel import NULL, Literal, Test, Tests, places, read_tests
+from .values import common, distinct_names, is_blank, passing, steps_of
 
 _WHOLE = ("integer", "long", "int")
 _KINDS = dict.fromkeys(("number", "double", "decimal", *_WHOLE), "number") | {
@@ -84,9 +84,8 @@ class Input:
         return Layout(Field(self.name, bits, scale=scale), code)
 
     def _names(self) -> Layout:
-        names = distinct_names(
-            m for m in self._mentions if as_name(m[0]) != EMPTY or m[0].value == EMPTY
-        )
+        # No query can give a blank string.
+        names = distinct_names(pair for pair in self._mentions if not is_blank(pair[0]))
         if self._kind == "boolean":
             names |= {Literal("boolean", value): value for value in ("false", "true")}
         names = dict(sorted(names.items(), key=lambda entry: name_key(entry[1])))
@@ -95,17 +94,13 @@ class Input:
             while name_key(other) in taken:
                 other = f"({other})"
             names = {_OTHER: other} | names
-        allowed = self.allowed(self._with_names(names))
-        literals = list(names)
-        kept = [
-            literals[code]
-            for low, high in allowed
-            for code in range(low, high + 1)
-            if code < len(literals)
-        ]
+        layout = self._with_names(names)
+        allowed = self.allowed(layout)
+        kept = {each: name for each, name in names.items() if _is_in(layout.code(each), allowed)}
         if not kept:
             raise self._allowed[0].error("allow no value that a query could give")
-        return self._with_names({literal: names[literal] for literal in kept})
+        # A name that is not allowed must stay if it would otherwise pass as unlisted.
+        return layout if _OTHER in kept else self._with_names(kept)
 
     def _with_names(self, names: dict[Literal, str]) -> Layout:
         codes = {literal: code for code, literal in enumerate(names)}
@@ -133,10 +128,16 @@ class Input:
         return [condition(*(cell.text for cell in cells)) for cells in rows]
 
     def warnings(self, layout: Layout) -> list[str]:
-        for literal, cell in self._mentions:
-            is_sought = not self._tests[cell.text].negated and cell not in self._allowed
-            if is_sought and layout.code(literal) is None:
-                return [
-                    cell.about("tests for a value that is not allowed, or that no query can give")
-                ]
+        allowed = self.allowed(layout)
+        for cell in dict.fromkeys(cell for _, cell in self._mentions):
+            tests = self._tests[cell.text]
+            if tests.negated or cell in self._allowed:
+                continue
+            sought = (t.low for t in tests.items if t.low and t == Test(t.low, t.low))
+            if not all(_is_in(layout.code(literal), allowed) for literal in sought):
+                return [cell.about("tests for a value that is not allowed, or that no query gives")]
         return []
+
+
+def _is_in(code: int | None, condition: Condition) -> bool:
+    return code is not None and bool(common(((code, code),), condition))

@@ -15,12 +15,14 @@ from ..tables.rules.cells import Condition
 from .decision_table import Cell
 from .feel import NULL, Literal, Test, Tests
 
-EMPTY = "(empty)"
+
+def is_blank(literal: Literal) -> bool:
+    return literal.kind == "string" and not name_key(literal.value)
 
 
-def as_name(literal: Literal) -> str:
+def _as_name(literal: Literal) -> str:
     if literal.kind in ("string", "boolean"):
-        return literal.value if name_key(literal.value) else EMPTY
+        return "(empty)" if is_blank(literal) else str(literal.value)
     if literal.kind == "number":
         whole, _, fraction = format(literal.value, "f").partition(".")
         return f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
@@ -34,7 +36,7 @@ def distinct_names(mentions: Iterable[tuple[Literal, Cell]]) -> dict[Literal, st
     for literal, cell in mentions:
         if literal in names:
             continue
-        name = names[literal] = as_name(literal)
+        name = names[literal] = _as_name(literal)
         try:
             check_names([name], "")
         except OlddogError:

@@ -248,3 +248,8 @@ def test_choosing_a_decision(tmp_path):
 def test_an_output_of_dates_may_say_for_ever(tmp_path):
     ends = model(tmp_path, [["-", '@"2025-01-31"'], ["2", '@"9999-12-31"']], policy="COLLECT+MAX")
     assert ends.values("x", 1, 2) == ["2025-01-31", "9999-12-31"]
+
+
+def test_a_forbidden_string_does_not_pass_as_an_unlisted_one(tmp_path):
+    some = model(tmp_path, [["-", "1"]], [given("x", values='not("banned", "")')])
+    assert some.values("x", "banned", "fine", "") == ["!unknown", "1", "!name"]
