@@ -133,7 +133,9 @@ def _test(tree: Any) -> Test:
 def _in_days(test: Test) -> Test:
     """Camunda writes every date with a time. A test that takes whole days needs none."""
     low, high = _day(test.low, test.strict_low), _day(test.high, not test.strict_high)
-    # The last day stands for "for ever", and a field that reached it could not start early.
+    # The first and last days stand for "for ever", and no field reaches from one to the other.
+    if low and low.value == datetime.date.min and not test.strict_low:
+        low = None
     if high and high.value == datetime.date.max and not test.strict_high:
         high = None
     return test._replace(low=low, high=high)
