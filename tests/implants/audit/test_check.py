@@ -114,6 +114,26 @@ def test_prefixes_overlap_only_where_neither_is_longer(tmp_path):
     assert findings_of(tmp_path, rows, longest_prefix=True) == [("dead", 3, 4, "ip: 2001:db8::")]
 
 
+def test_thresholds_overlap_only_where_they_are_equal(tmp_path):
+    rows = "land,qty,out\n*,10,1\n*,1,2\nDE,10,3\n*,50,4\n"
+    assert findings_of(tmp_path, rows, threshold="qty") == [
+        ("gap", "land: *; qty: 0"),
+        ("dead", 2, 4, "land: DE; qty: 10"),
+    ]
+
+
+def test_the_queries_of_digit_prefixes_and_times_can_be_pasted(tmp_path):
+    rows = "dial,at,out\n04,22:00-06:00,1\n04,05:00-22:00,2\n0412,*,3\n" + "".join(
+        f"04{digit},*,4\n" for digit in range(10) if digit != 1
+    )
+    calls = table(tmp_path, rows, types={"dial": "prefix", "at": "time"})
+    findings = check(calls.source).findings
+    assert {(f.kind, calls(f.query)) for f in findings} == {
+        ("gap", "!unknown"),
+        ("overlap", "out: 1"),
+    }
+
+
 def test_a_wide_tables_queries_can_be_pasted(tmp_path):
     rows = "ip,port,out\n2001:db8::/32,<1024,1\n2001:db8:1::/48,1000..2000,2\n"
     wide = table(tmp_path, rows)

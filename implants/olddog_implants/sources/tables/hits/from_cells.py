@@ -64,10 +64,10 @@ def _amounts(column: Column, policy: str) -> dict[str, Any]:
         if len(kinds) > 1 or not kinds <= ({Decimal} if policy == "sum" else _ORDERED):
             needs = "numbers" if policy == "sum" else "only numbers, only dates or only times"
             raise column.error(text, f"does not suit the hit policy {policy}, which needs {needs}")
-    first, *others = numerals.written_units.values() or [None]
+    first, *others = numerals.written_units.values() or [""]
     bare = [text for text in amounts if first and amounts[text] and not numerals.units_in(text)]
     # Whatever converts can be compared, but a sum is answered in one unit.
-    if first and (odd := bare + (others if policy == "sum" else [])):
+    if odd := bare + (others if policy == "sum" else []):
         raise column.error(odd[0], f"is not in the unit of {shown(first)}, so it has no {policy}")
     return amounts
 

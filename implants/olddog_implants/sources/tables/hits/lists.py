@@ -93,7 +93,7 @@ class Lists:
 
     def function(self, schema: Schema) -> Function:
         space = self._queries.space
-        claims = {}
+        claims: dict[int, Bdd] = {}
         for number, region in self._regions.items():
             pairs = zip(self._row_schema.outputs, schema.outputs, strict=True)
             word = sum(

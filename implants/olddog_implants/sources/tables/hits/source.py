@@ -67,7 +67,7 @@ class RuleSource(Source):
             self._set_outputs(self._in_some_order(lambda space: self._lists(space).outputs()))
         elif policy in ADDING:
             extremes = self._in_some_order(lambda space: self._totals(space).extremes())
-            declared = totals or [None] * len(extremes)
+            declared: Sequence[Field | None] = totals or [None] * len(extremes)
             self._set_outputs(list(map(self._total_field, row_schema.outputs, extremes, declared)))
 
     @property
