@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from oxidd.util import DDMemoryError
 
-from ..bdd.codes import Code
 from ..bdd.from_diagram import diagram_to_bdds
 from ..bdd.points import count, least_point, value_at
-from ..bdd.space import Bdd, Space
+from ..bdd.space import Space
 from ..compiler.source import Source
 from ..diagram.diagram import Diagram, Reading
 from ..errors import OlddogError
-from ..schema.fields import Schema
+from ..sources.tables.hits.turns import Queries
 
 
 @dataclass(frozen=True)
@@ -51,21 +50,8 @@ def _compare(diagram: Diagram, source: Source, space: Space) -> Counterexample |
         wrong |= stored_bit ^ bit
     if not wrong.satisfiable():
         return None
-    named = wrong & _nameable(source.schema, space)
+    named = wrong & Queries(space, source.schema.inputs).exactly()
     nameable = named.satisfiable()
     address = least_point(space, named if nameable else wrong, reversed(range(len(space.bits))))
     reading = diagram.reading(value_at(space, expected, address))
     return Counterexample(address, diagram.read(address), reading, count(space, wrong), nameable)
-
-
-def _nameable(schema: Schema, space: Space) -> Bdd:
-    """The addresses in which every name and every flag is one that a query can spell."""
-    nameable = space.true
-    for field in schema.inputs:
-        bits = space.bits[field.shift : field.shift + field.bits]
-        if field.vocabulary and field.is_flags:
-            for place, bit in enumerate(bits):
-                nameable &= space.true if field.vocabulary.names(1 << place) else ~bit
-        elif field.vocabulary:
-            nameable &= Code(space, bits).among(field.vocabulary.codes.values())
-    return nameable

@@ -134,6 +134,12 @@ def test_the_queries_of_digit_prefixes_and_times_can_be_pasted(tmp_path):
     }
 
 
+def test_gaps_between_digit_prefixes(tmp_path):
+    rows = "dial,out\n04,1\n" + "".join(f"{n},2\n" for n in (1, *range(20, 30), *range(3, 10)))
+    gaps = findings_of(tmp_path, rows, types={"dial": "prefix"})
+    assert [region for _, region in gaps] == ["dial: 0..03", "dial: 05..09", "dial: 2"]
+
+
 def test_a_wide_tables_queries_can_be_pasted(tmp_path):
     rows = "ip,port,out\n2001:db8::/32,<1024,1\n2001:db8:1::/48,1000..2000,2\n"
     wide = table(tmp_path, rows)

@@ -25,8 +25,8 @@ class Gap(NamedTuple):
 def gaps(queries: Queries, covered: Bdd) -> Iterator[Gap]:
     """No two overlap. Each starts at the least address left, and grows from the last input up."""
     space, inputs = queries.space, queries.inputs
-    covered &= queries.all
-    while (left := queries.all & ~covered).satisfiable():
+    covered &= (asked := queries.exactly())
+    while (left := asked & ~covered).satisfiable():
         space.collect_garbage()
         address = least_point(space, left, reversed(range(len(space.bits))))
         pairs = [(f.top if f.is_flags else f.extract(address), f.extract(address)) for f in inputs]
@@ -67,7 +67,10 @@ def _label(field: Field, low: int, high: int) -> str:
     if (low, high) == (0, field.last_code):
         return "*"
     first, last = input_label(field, low), input_label(field, high)
-    if low == high:
+    # The last code under a prefix is spelled as the prefix itself.
+    if field.kind == "prefixes" and last < first:
+        last += "9"
+    if first == last:
         return first
     if first.startswith("<"):
         return f"<={spell_value(field, high)}"

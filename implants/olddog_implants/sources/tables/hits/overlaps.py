@@ -44,7 +44,7 @@ class Overlaps:
             start = start if rule.rank == rules[start].rank else index
             self.covered |= first
             self._is_live[index] = (hit if every_hit else first).satisfiable()
-            if self._is_live[index] and hit != first:
+            if hit != first and (self._is_live[index] or start):
                 self._contested[index] = start, hit ^ first
                 self._firsts[index] = first
 
@@ -60,6 +60,8 @@ class Overlaps:
         """Those whose outputs differ, unless `even_alike`. A fallback is listed once."""
         live = as_set(self._is_live)
         for index, (start, region) in self._contested.items():
+            if not self._is_live[index]:
+                continue
             rule = self._rules[index]
             rivals = live & (1 << index) - (1 << start)
             rivals &= -1 if even_alike else self._index.disagreeing(rule.word)
@@ -76,23 +78,19 @@ class Overlaps:
         """A rule of each row that never counts, and one that takes its place if it matches."""
         live, seen = as_set(self._is_live), self.live_rows
         for index, rule in enumerate(self._rules):
-            if rule.row not in seen:
-                seen.add(rule.row)
-                earlier = live & (1 << index) - 1 & self._index.around(rule)[0]
-                yield rule, self._taker(rule, earlier)
-
-    def _taker(self, rule: Rule, candidates: int) -> Overlap | None:
-        self._queries.space.collect_garbage()
-        if not candidates:
-            return None
-        # No rule comes before the earliest, so it wins wherever it matches.
-        winner = self._rules[(candidates & -candidates).bit_length() - 1]
-        shared = self._queries.matching(rule.conditions) & self._queries.matching(winner.conditions)
-        return (
-            Overlap(winner, rule, self._queries.example(shared), False)
-            if shared.satisfiable()
-            else None
-        )
+            if rule.row in seen:
+                continue
+            seen.add(rule.row)
+            earlier = live & (1 << index) - 1 & self._index.around(rule)[0]
+            if index in self._contested:
+                # A rule of its own rank is the more telling one.
+                start, region = self._contested[index]
+                takers = self._sharing(earlier >> start << start, region)
+            else:
+                # No rule comes before the earliest, so it wins wherever it matches.
+                takers = self._sharing(earlier & -earlier, self._queries.matching(rule.conditions))
+            taker, address = next(takers, (None, 0))
+            yield rule, taker and Overlap(taker, rule, address, False)
 
     def _sharing(self, candidates: int, region: Bdd) -> Iterator[tuple[Rule, int]]:
         for index in members(candidates):

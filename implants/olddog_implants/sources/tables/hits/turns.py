@@ -5,6 +5,7 @@ from functools import reduce
 from operator import and_
 from typing import NamedTuple
 
+from olddog_implants.bdd.codes import Code, digit_strings
 from olddog_implants.bdd.space import Bdd, Space
 from olddog_implants.schema.fields import Field
 
@@ -41,10 +42,19 @@ class Queries:
         codes = field.vocabulary.codes.values()
         if field.is_flags:
             return bdds.matching(((field.top & ~sum(codes), 0),))
-        return bdds.matching(joined((code, code) for code in codes))
+        return bdds.matching(joined((code, code) for code in codes)) if codes else self.space.false
 
     def matching(self, conditions: Sequence[Condition]) -> Bdd:
         return reduce(and_, map(_matching, self.fields, conditions)) & self.all
+
+    def exactly(self) -> Bdd:
+        """`all`, less the codes that no string of digits has. Those answer as their start does."""
+        queries = self.all
+        for field in self.inputs:
+            if field.kind == "prefixes":
+                bits = self.space.bits[field.shift : field.shift + field.bits]
+                queries &= digit_strings(Code(self.space, bits))
+        return queries
 
     def example(self, queries: Bdd) -> int:
         """The address of one of them."""
