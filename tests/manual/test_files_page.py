@@ -27,7 +27,7 @@ def test_the_proposal(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize(("value", "code", "output", "matched"), FORMATS)
 def test_the_number_formats(tmp_path, value, code, output, matched):
     path = xlsx(tmp_path, [["a", "out"], [(float(value), code)] * 2])
-    grid = read_grid(path, ["out"], TableOptions(outputs=["out"]))
+    grid = read_grid(path, ["out"], TableOptions(outputs=["out"], types={"out": "name"}))
     assert grid.rows[0].cells == [matched, output]
 
 

@@ -91,7 +91,7 @@ def test_a_state_at_an_open_end_is_a_bound_that_reads_back():
     implant = scales()
     state = parse_state(implant, "weight: 70")
     assert parse_state(implant, "weight: >=51.1") == state
-    with Socket(implant, live={0: state}) as socket, Store(":memory:") as store:
+    with Socket(implant, live={0: state}) as socket, Store(None) as store:
         turn = Chat(socket, ScriptedRanker()).say("What is my weight now?")
         assert "⟦weight: >=51.1⟧" in turn.text and "Now the weight is >=51.1." in turn.text
         with BackBurner(socket, store) as burner:
@@ -104,7 +104,7 @@ def test_a_state_at_an_open_end_is_a_bound_that_reads_back():
 
 
 def test_what_needs_words_refuses_a_wide_implant_at_once():
-    with Socket(firewall(), "tutorial", microcode=True) as socket, Store(":memory:") as store:
+    with Socket(firewall(), "tutorial", microcode=True) as socket, Store(None) as store:
 
         def chat_with_a_state():
             socket.state = 1

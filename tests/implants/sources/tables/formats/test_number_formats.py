@@ -82,7 +82,7 @@ each_format = pytest.mark.parametrize("workbook", [xlsx, xls])
 
 def as_outputs(path, count):
     names = [f"c{index}" for index in range(count)]
-    return read_grid(path, names, TableOptions(outputs=names))
+    return read_grid(path, names, TableOptions(outputs=names, types=dict.fromkeys(names, "name")))
 
 
 def in_a_row(cases):
@@ -174,9 +174,10 @@ def test_the_ends_of_a_range_in_two_units(tmp_path):
     assert Compiled(path, outputs="out")("w: 1500") == "out: 1"
 
 
-def test_a_declared_unit_keeps_the_answer_bare(tmp_path):
+def test_one_currency_keeps_the_answer_bare(tmp_path):
     path = xlsx(tmp_path, [["a", "out"], [1, (19.9, '0.00 "€"')]])
     assert Compiled(path, outputs="out", units={"out": "EUR"})("a: 1") == "out: 19.90"
+    assert Compiled(path, outputs="out")("a: 1") == "out: 19.90"
 
 
 def test_a_masked_input_is_a_name_and_no_range(tmp_path):
@@ -232,7 +233,7 @@ def test_a_written_manifest_reads_the_cells_alike(tmp_path, monkeypatch, options
     monkeypatch.chdir(tmp_path)
     xlsx(tmp_path, [["zip", "A", "B"], [(5551234, "000-0000"), (1250, '"$"#,##0.00'), 7]])
     assert main(["compile", "rules.xlsx", options, "--write-manifest", "m.toml"]) == 0
-    assert Compiled(tmp_path / "m.toml")(query) == "A: $1,250.00"
+    assert Compiled(tmp_path / "m.toml")(query) == "A: 1250.00"
 
 
 @pytest.mark.parametrize("decimal", [None, ".", ","])

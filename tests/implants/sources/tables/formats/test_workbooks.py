@@ -50,18 +50,21 @@ def test_a_recorded_size_that_is_too_small_cuts_nothing_off(tmp_path):
     assert Compiled(path, outputs="out")("a: 1") == "out: 2"
 
 
+AS_SHOWN = {"out": "name"}
+
+
 def test_the_strict_format(tmp_path):
     path = xlsx(tmp_path, [["day", "out"], [(7, "yyyy-mm-dd"), (5, '"$"0.00')]])
     rewrite(path, rb't="n"><v>7<', b't="d"><v>2024-02-01<')
     pattern = rb"http://schemas.openxmlformats.org/(spreadsheetml|officeDocument)/2006/"
     rewrite(path, pattern, rb"http://purl.oclc.org/ooxml/\1/")
-    assert Compiled(path, outputs="out")("day: 2024-02-01") == "out: $5.00"
+    assert Compiled(path, outputs="out", types=AS_SHOWN)("day: 2024-02-01") == "out: $5.00"
 
 
 def test_the_built_in_accounting_format(tmp_path):
     path = xlsx(tmp_path, [["a", "out"], [1, (-5, "0.00")], [2, (0, "0.00")]])
     rewrite(path, rb'numFmtId="2"', b'numFmtId="44"')
-    assert Compiled(path, outputs="out").values("a", 1, 2) == ["-$5.00", "$0.00"]
+    assert Compiled(path, outputs="out", types=AS_SHOWN).values("a", 1, 2) == ["-$5.00", "$0.00"]
 
 
 @each_format
@@ -241,9 +244,8 @@ def test_an_ods_cell_is_read_through_its_style(tmp_path, style, cell, answer):
     )
     columns = '<table:table-column/><table:table-column table:default-cell-style-name="c"/>'
     sheet = ods_sheet(columns, HEADER, ods_row(ods_cell(1), cell))
-    assert (
-        Compiled(ods_of_markup(tmp_path, sheet, styles), outputs="out")("a: 1") == f"out: {answer}"
-    )
+    table = Compiled(ods_of_markup(tmp_path, sheet, styles), outputs="out", types=AS_SHOWN)
+    assert table("a: 1") == f"out: {answer}"
 
 
 def test_ods_repeats_comments_blanks_and_hidden_sheets(tmp_path):

@@ -17,11 +17,9 @@ from ...read.units import header_unit, is_same, unit_called
 from ..header_rows import END_OF_A_RANGE
 from .formatted import Formatted
 
-_WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]*")
 _COMPARES = re.compile(r"[<>]|\.\.")
 _WORDS = re.compile(r"[A-Z]?[^\W_A-Z]+|[A-Z]+")
 _UNIT_IN_TEXT = re.compile(r"(?:(?<=[0-9])|(?<=[0-9] ))[^\W\d]{1,12}|[$€£¥]")
-_ARITHMETIC = ("sum", "min", "max")
 
 _Reading = Callable[[Formatted], str]
 _BARE: _Reading = attrgetter("bare")
@@ -161,16 +159,8 @@ class _Column:
         return _SEEN if is_output else _MATCHED
 
     def _answers_numbers(self) -> bool:
-        """Whole numbers in one unit stay numbers, since their codes are their values.
-
-        A sum needs numbers too, and where the unit is declared, an answer does not repeat it.
-        """
-        if self._dresses - {"unit"} or self._type:
-            return False
-        if self._options.hit in _ARITHMETIC or _among(self._name, list(self._options.units)):
-            return True
-        texts = [*map(_BARE, self._formatted), *filter(None, map(clean, self._texts))]
-        return all(map(_WHOLE_NUMBER.fullmatch, texts))
+        """A unit that all the answers share tells none apart, and programs expect numbers."""
+        return not (self._dresses - {"unit"} or self._type)
 
     def _matches_numbers(self) -> bool:
         """A query gives the bare number, unless the format makes names of a column's values."""
