@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from olddog_implants.support.cache import cache_entry, cached, work_folder
-from olddog_implants.support.files import write_atomically
+from olddog_implants.support.cache import cache_entry, cached, keep, work_folder
 
 from ..boards import Board
 from .flows import NETLIST, Flow, flow_for
@@ -57,7 +56,7 @@ def route(board: Board, system: Any) -> Routed:
     def make() -> dict[str, bytes]:
         with work_folder(entry, sources) as folder:
             files = _run(board, flow, folder)
-            write_atomically(entry, _zip(files))
+        keep({entry: _zip(files)})
         return files
 
     files = cached(entry, read, make)

@@ -7,7 +7,7 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.notation import dotted
 from olddog_implants.support.cache import digest
-from olddog_implants.support.files import write_atomically
+from olddog_implants.support.files import write_together
 
 from ..language.mounts import Mounts
 
@@ -35,8 +35,7 @@ def describe(mounts: Mounts) -> list[dict[str, Any]]:
 def write_outputs(folder: Path, files: dict[str, bytes], report: dict[str, Any]) -> dict[str, Any]:
     """The report comes last and has each file's hash, so a mix of two builds can be told."""
     make_folder(folder)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
     report = {**report, "sha256": {name: digest(content) for name, content in files.items()}}
-    write_atomically(folder / REPORT, f"{json.dumps(report, indent=2)}\n".encode())
+    files = {**files, REPORT: f"{json.dumps(report, indent=2)}\n".encode()}
+    write_together({folder / name: content for name, content in files.items()})
     return report

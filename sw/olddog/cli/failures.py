@@ -16,6 +16,7 @@ from olddog_implants.support.memory import (
 _STARTING_BYTES = 128 * MEGABYTE
 # With less than this left under a limit, a library's strange error is put down to the limit.
 _CRAMPED_BYTES = 256 * MEGABYTE
+_M_ARENA_MAX = -8
 
 
 def fit_memory_limit() -> None:
@@ -24,6 +25,12 @@ def fit_memory_limit() -> None:
         # Each of its threads would reserve a buffer, and olddog multiplies no large matrices.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         require_room(_STARTING_BYTES)
+        import ctypes
+        import platform
+
+        if platform.libc_ver()[0] == "glibc":
+            # Each thread would also reserve a heap of 64 MB.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def cause_of(error: BaseException) -> str | None:

@@ -59,7 +59,9 @@ def compare(old: Implant, new: Implant, *, examples: int, node_limit: int) -> Di
         raise OlddogError(f"the two cannot be compared: {error}") from None
     try:
         queries = _Queries(questions, old, node_limit)
-        return _compare(queries, _Side(queries, old, 0), _Side(queries, new, 1), outputs, examples)
+        with queries.space:
+            sides = _Side(queries, old, 0), _Side(queries, new, 1)
+            return _compare(queries, *sides, outputs, examples)
     except DDMemoryError:
         raise OlddogError(
             f"the comparison passes the limit of {node_limit:,} nodes: raise --node-limit"
