@@ -104,6 +104,12 @@ def test_lists(tmp_path, cells, options, answers):
     assert not check(tmp_path, column(*cells), answers, lists="a", **options).warnings
 
 
+def test_thousands_in_a_list_of_money_need_a_decimal_mark(tmp_path):
+    content = column("$1,500; $7")
+    assert "--decimal ." in table(tmp_path, content, lists="a").warnings
+    assert not check(tmp_path, content, {1500: 1, 7: 1}, lists="a", decimal=".").warnings
+
+
 def test_a_line_break_in_a_list_counts_in_the_hash(tmp_path):
     tables = (table(tmp_path, column(cell), lists="a") for cell in ("x\ny", "x y"))
     assert len({rules.implant.provenance["sha256"] for rules in tables}) == 2
@@ -144,6 +150,7 @@ def test_a_cross_table(tmp_path):
     assert not rules.warnings
     ran = command("why", tmp_path / "rules.toml", "zone: UK; weight: 3")
     assert "rules.csv:4, column '2-9 kg': zone: EU|UK; weight: 2-9 kg" in ran.out
+    assert "totals or notes" in table(tmp_path, "k,x,Total\na,1,1\n", matrix="k,c,out").warnings
     ignoring = table(tmp_path, MATRIX, matrix="zone,weight,out", ignore="notes")
     assert ignoring.implant.schema == rules.implant.schema
 

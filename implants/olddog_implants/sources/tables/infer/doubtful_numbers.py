@@ -26,6 +26,7 @@ _CODES = re.compile(r"zip|post.?(al|code)|phone|(?<![a-z])(tel|sku|part|isbn|sea
 _VALUE = re.compile(r"[^\w<>]?[0-9]")
 _PLAIN = re.compile(r"[0-9]{1,60}(?:\.[0-9]{1,60})?")
 _ALTERNATIVES = re.compile(r" ?[|;] ?|, ")
+_GROUPED_MONEY = re.compile(r"[$£¥₹€] ?[0-9]{1,3},(?!0)[0-9]{3}")
 _DASHED = re.compile(r"([0-9]{1,40})[-–]([0-9]{1,40})")
 _DECIMAL = re.compile(r"(?<![0-9.])([0-9]+)\.([0-9]+)(?![0-9]|\.[0-9])")
 
@@ -39,6 +40,9 @@ def doubt_numbers(column: Column) -> None:
             f"is not in the unit of {shown(first)}, so all are converted, and a query must give "
             f"{numerals.unit}; pick the unit with --unit {options.name}=UNIT",
         )
+    if options.lists and not column.table.options.decimal:
+        grouped = [text for text in column.texts if _GROUPED_MONEY.search(text)]
+        column.doubt(grouped, "is split at its comma; if that sets off thousands, pass --decimal .")
     if options.kind or options.threshold or options.exclusive_end or len(column.headers) == 2:
         return
     settle = f"settle it with --type {options.name}=number or --type {options.name}=name"

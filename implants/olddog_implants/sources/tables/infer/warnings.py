@@ -7,6 +7,7 @@ from olddog_implants.support.messages import shown
 
 from ..read.cell_text import ANYTHING, loose_key
 from ..read.table import Column
+from .column_roles import NOTES
 from .doubtful_names import doubt_names
 from .doubtful_numbers import doubt_header, doubt_numbers
 
@@ -48,6 +49,10 @@ def warn_of_odd_rows(schema: Schema, inputs: list[Column], outputs: list[Column]
                     others = f", as do {count - 1:,} more below it" if count > 1 else ""
                     where = f"the empty cell in column {shown(header)}"
                     table.doubt(part.line(""), f"{where} {meaning}{others}")
+    for column in inputs if table.options.matrix else ():
+        keys = {text: loose_key(text) for text in column.texts}
+        margins = [text for text, key in keys.items() if key in _TOTALS or NOTES.fullmatch(key)]
+        column.doubt(margins, "looks like totals or notes, but is read as rules; see --ignore")
     last = [column.cells[-1] for column in inputs]
     if loose_key(last[0]) in _TOTALS and all(cell in ANYTHING for cell in last[1:]):
         table.doubt(table.lines[-1], "this looks like a row of totals, but it is read as a rule")
