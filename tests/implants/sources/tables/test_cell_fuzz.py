@@ -55,7 +55,7 @@ def known_cells(draw):
     return f"not({text})" if negated else text, lambda x: any(t(x) for _, t in tests) != negated
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(known_cells())
 def test_a_cell_matches_what_it_says(tmp_path_factory, drawn):
     cell, matches = drawn

@@ -213,6 +213,7 @@ def test_extra_columns(tmp_path):
         ("min_qty,out\n1,9\n10,8\n", "column 'min_qty' matches its numbers exactly"),
         ("k,n,out\nx,*,1\n", "column 'n' has no values"),
         ("start,end,out\n1,,1\n0,0,2\n", "the empty cell in column 'end' matches anything"),
+        ("k,out,notes\na,4,90,\nb,5,5,\n", "rules.csv:2: this row has more cells than the header"),
         (column("EU", "Any"), "only * matches anything"),
         (column("1", "2", "1O"), "rules.csv:4: '1O' in column 'a' is not a number"),
         (column("x", "Total"), "rules.csv:3: this looks like a row of totals"),

@@ -105,7 +105,7 @@ def test_lists(tmp_path, cells, options, answers):
 
 
 def test_thousands_in_a_list_of_money_need_a_decimal_mark(tmp_path):
-    content = column("$1,500; $7")
+    content = column("$1,500; <$8")
     assert "--decimal ." in table(tmp_path, content, lists="a").warnings
     assert not check(tmp_path, content, {1500: 1, 7: 1}, lists="a", decimal=".").warnings
 

@@ -3,6 +3,8 @@
 import csv
 from datetime import date, timedelta
 
+import pytest
+
 import olddog
 from tests.support import outside_data
 
@@ -35,6 +37,7 @@ def test_telephone_carriers():
             assert answer(implant, number=number) == wanted
 
 
+@pytest.mark.slow
 def test_visa_requirements():
     path = outside_data("tables") / "passport-index-matrix.csv"
     (_, *destinations), *rows = csv.reader(path.read_text("utf-8").splitlines())

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +21,7 @@ from .quantities import Numerals
 from .unary_tests import DASH, negated_part
 
 _ALSO_SHOWN = 3
+_SPLIT_NUMBER = re.compile(r"[0-9],[0-9]{1,3}(?![0-9])")
 _NO_OPTIONS = FieldOptions()
 _NO_BOUND = (*ANYTHING, DASH)
 
@@ -191,6 +193,14 @@ class Table:
                 raise OlddogError(f"{self.name}:{line}: {count}, starting {shown(cells[0])}")
             if odd_one_out:
                 self.warn(line, f"{count}, and the empty ones are left out; {advice}")
+        longer = [row for row in rows if len(row.cells) > len(self.headers)]
+        may_be_split = (_SPLIT_NUMBER.search(",".join(row.cells)) for row in longer)
+        if self.separator == "," and longer and all(may_be_split):
+            self.doubt(
+                longer[0].line,
+                "this row has more cells than the header; if a number's own comma splits it, the "
+                "later cells are in the wrong columns, so put quotes around it",
+            )
 
     def _warn_of_what_is_left_out(self, grid: Grid) -> None:
         for row in grid.above:
