@@ -32,7 +32,8 @@ def find_counterexample(diagram: Diagram, source: Source, node_limit: int) -> Co
     # The source may be easy to build only in an order of its own.
     for order in dict.fromkeys([diagram.order, *source.orders()]):
         try:
-            return _compare(diagram, source, Space(order, node_limit))
+            with Space(order, node_limit) as space:
+                return _compare(diagram, source, space)
         except DDMemoryError:
             continue
     raise OlddogError(

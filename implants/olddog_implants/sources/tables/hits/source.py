@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
+from oxidd.util import DDMemoryError
+
 from olddog_implants.bdd import DEFAULT_NODE_LIMIT
 from olddog_implants.bdd.space import Function, Space
-from olddog_implants.compiler.compile import within_limit
+from olddog_implants.compiler.ordering import in_some_order
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Schema
@@ -93,7 +96,13 @@ class RuleSource(Source):
         return size_advice(self.schema.inputs, self.rules)
 
     def _in_some_order(self, job: Callable[[Space], _Result]) -> _Result:
-        return within_limit(self, DEFAULT_NODE_LIMIT, job)
+        """The fields are settled before any other node limit is known."""
+        with suppress(DDMemoryError):
+            return in_some_order(self, self.orders(), DEFAULT_NODE_LIMIT, job)
+        raise OlddogError(
+            f"{self.name} passes the limit of {DEFAULT_NODE_LIMIT:,} nodes for the hit policy "
+            f"{self.policy}: {self.size_advice()}"
+        )
 
     def _set_outputs(self, outputs: Sequence[Field]) -> None:
         try:
