@@ -11,6 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from olddog_implants.errors import OlddogError
+from olddog_implants.support.cache import cache_for_tools
 from olddog_implants.support.extras import install_advice
 
 _log = logging.getLogger("olddog.build")
@@ -48,6 +49,7 @@ class Command:
         launch = f"from {entry.module} import {entry.attr} as main; main()"
         _log.info("%s", doing)
         with (
+            cache_for_tools(),
             log.open("wb") as output,
             subprocess.Popen(
                 [sys.executable, "-c", launch, *self.arguments],

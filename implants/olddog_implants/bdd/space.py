@@ -1,7 +1,6 @@
 """Functions of an address, as BDDs: the form that every source is compiled through."""
 
 import gc
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -9,6 +8,7 @@ from typing import Self
 from oxidd.bcdd import BCDDFunction, BCDDManager
 from oxidd.util import DDMemoryError
 
+from ..support.environment import environment_with
 from ..support.memory import MEGABYTE, has_room, out_of_memory, require_room
 from . import DEFAULT_NODE_LIMIT
 
@@ -23,7 +23,7 @@ _PASS_BYTES = 64
 _THREAD_BYTES = 24 * MEGABYTE
 _FEWEST_NODES = 1 << 16
 # oxidd's default is 1 GB, and an operation recurses only as deep as there are variables.
-_STACK_SETTING, _STACK_BYTES = "OXIDD_STACK_SIZE", 8 * MEGABYTE
+_STACK_BYTES = 8 * MEGABYTE
 
 
 class Space:
@@ -40,7 +40,10 @@ class Space:
         self.order = tuple(order)
         self.node_limit = node_limit
         self._capacity = _affordable(node_limit)
-        self.manager = _new_manager(self._capacity)
+        # A power of two, since oxidd would round up.
+        cache_entries = 1 << min(self._capacity.bit_length() - 1, 20)
+        with environment_with("OXIDD_STACK_SIZE", str(_STACK_BYTES)):
+            self.manager = BCDDManager(self._capacity, cache_entries, 1)
         self.manager.add_vars(len(self.order))
         self.manager.set_var_order(self.order)
         self.bits = [self.manager.var(bit) for bit in range(len(self.order))]
@@ -87,17 +90,6 @@ def _affordable(nodes: int) -> int:
             raise out_of_memory()
         nodes = nodes * 3 // 4
     return nodes
-
-
-def _new_manager(nodes: int) -> BCDDManager:
-    is_set = _STACK_SETTING in os.environ
-    os.environ.setdefault(_STACK_SETTING, str(_STACK_BYTES))
-    try:
-        # The cache is rounded up to a power of two.
-        return BCDDManager(nodes, 1 << min(nodes.bit_length() - 1, 20), 1)
-    finally:
-        if not is_set:
-            os.environ.pop(_STACK_SETTING, None)
 
 
 @dataclass(frozen=True)

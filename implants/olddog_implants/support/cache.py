@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import OlddogError
+from .environment import environment_with
 from .files import temporary_folder, write_together
 
 T = TypeVar("T")
@@ -110,6 +111,21 @@ def work_folder(entry: Path, files: Mapping[str, bytes]) -> Iterator[Path]:
             write_together({folder / name: content for name, content in files.items()})
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def cache_for_tools() -> Iterator[None]:
+    """The WebAssembly tools fail without the user's cache folder, so this may lend them one."""
+    import platformdirs
+
+    folder = platformdirs.user_cache_path()
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if os.access(folder, os.W_OK):
+        yield
+        return
+    with temporary_folder() as spare, environment_with("XDG_CACHE_HOME", str(spare)):
+        yield
 
 
 def digest(content: bytes) -> str:

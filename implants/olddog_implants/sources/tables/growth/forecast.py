@@ -22,8 +22,9 @@ _FIRST_WORK, _LEAST_WORK, _MOST_WORK = 0.04, 0.008, 0.6
 _WORK_DECAY = 0.88
 # Fixing a variable is no halving if it leaves more than this share of the nodes.
 _MOST_LEFT = 0.85
-# An estimate below this share of the limit fits even if it errs as low as estimates do.
-_SURE_FIT = 0.4
+# Estimates come to about 0.4 of the true size, and two have not agreed on more than 0.6 of it
+# (benchmarks/blow_ups.py). So these shares of the limit settle that a table fits, or does not.
+_FITS, _TOO_LARGE = 0.3, 0.75
 
 
 class Verdict(Enum):
@@ -42,19 +43,19 @@ def forecast(
     new_sketch: Callable[[int], Sketch], rules: Sequence[Rule], node_limit: int
 ) -> Verdict:
     """`new_sketch` makes an empty sketch with room for so many nodes."""
-    peak = 0.0
+    peak, too_large = 0.0, node_limit * _TOO_LARGE
     with suppress(DDMemoryError):
         first = _Slice(new_sketch(2 * node_limit), node_limit)
         for estimate in first.estimates(rules):
             peak = max(peak, estimate)
-            if peak > node_limit:
+            if peak > too_large:
                 # A factor is too high if later rules ignore its variable, so the older half of
                 # the factors is measured again.
                 newer = first.halvings[(len(first.halvings) + 1) // 2 :]
                 second = _Slice(new_sketch(2 * node_limit), node_limit, newer)
-                agrees = any(estimate > node_limit for estimate in second.estimates(rules))
+                agrees = any(estimate > too_large for estimate in second.estimates(rules))
                 return Verdict.TOO_LARGE if agrees else Verdict.IN_DOUBT
-        if peak < node_limit * _SURE_FIT:
+        if peak < node_limit * _FITS:
             return Verdict.FITS
     return Verdict.IN_DOUBT
 
