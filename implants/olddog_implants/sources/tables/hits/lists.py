@@ -11,12 +11,26 @@ from olddog_implants.schema.terms import query_label, spell_value
 
 from ..rules.rules import Rule
 from ..rules.rules_to_bdd import union, with_claims
+from .sampled_lists import surely_more_lists
 from .turns import Queries
 
 MOST_LISTS = 10_000
 MOST_RESULTS = 250
 
 Words = tuple[int, ...]
+
+
+def refuse_too_many_lists(inputs: Sequence[Field], rules: Sequence[Rule], name: str) -> None:
+    """With many inputs each list's region is large, and `Lists` is slow to reach the limit."""
+    if surely_more_lists(inputs, rules, MOST_LISTS):
+        raise _too_many(name)
+
+
+def _too_many(name: str) -> OlddogError:
+    return OlddogError(
+        f"{name}: its rules give more than {MOST_LISTS:,} different lists of results; "
+        "split the table, or use a hit policy with one result"
+    )
 
 
 class Lists:
@@ -67,10 +81,7 @@ class Lists:
         if not self._regions[old].satisfiable():
             del self._regions[old]
         if len(self._regions) - (0 in self._regions) > MOST_LISTS:
-            raise OlddogError(
-                f"{self._name}: its rules give more than {MOST_LISTS:,} different lists of "
-                "results; split the table, or use a hit policy with one result"
-            )
+            raise _too_many(self._name)
         if len(words) > MOST_RESULTS:
             query = query_label(self._row_schema, self._queries.example(part))
             raise OlddogError(

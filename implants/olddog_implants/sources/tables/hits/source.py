@@ -24,7 +24,7 @@ from ..rules.orders import Order, suggested_orders
 from ..rules.ranges_to_bdd import ranges_to_bdd
 from ..rules.rules import Rule
 from ..rules.rules_to_bdd import rules_to_bdd
-from .lists import Lists
+from .lists import Lists, refuse_too_many_lists
 from .overlaps import Overlap, Overlaps
 from .totals import Extreme, Totals, holding
 from .turns import Queries
@@ -67,6 +67,7 @@ class RuleSource(Source):
         self._dead_rows: list[int] = []
         self._may_clash = policy in FORBIDDING
         if policy == "collect":
+            refuse_too_many_lists(row_schema.inputs, self.rules, self.file_name)
             self._set_outputs(self._in_some_order(lambda space: self._lists(space).outputs()))
         elif policy in ADDING:
             extremes = self._in_some_order(lambda space: self._totals(space).extremes())

@@ -9,6 +9,7 @@ import pytest
 import olddog
 from olddog_implants.batch_queries import parse_query
 from olddog_implants.sources.tables.hits import lists
+from olddog_implants.sources.tables.hits.sampled_lists import surely_more_lists
 from olddog_implants.sources.tables.manifest_writer import manifest_text
 from olddog_implants.sources.tables.read.options import HIT_POLICIES
 from tests.support.random_tables import RandomTable
@@ -193,11 +194,21 @@ def test_collect_has_limits(tmp_path, monkeypatch):
     assert (
         len(table(tmp_path, switches(6), hit="collect").implant.schema.vocabularies[-1].codes) == 63
     )
-    assert "more than 63 different lists" in refusal(table, tmp_path, switches(60), hit="collect")
+    for count in (7, 60):
+        assert "more than 63 different" in refusal(table, tmp_path, switches(count), hit="collect")
     long = "n,out\n" + "7,a\n" * 251
     assert "at most 250 results, and more rules match 'n: 7'" in refusal(
         table, tmp_path, long, hit="collect"
     )
+
+
+def test_sampling_never_counts_more_lists_than_there_are(tmp_path):
+    chance = random.Random(1)
+    cells = (f"{chance.randrange(9)}..,..{chance.randrange(9)},{n % 5}\n" for n in range(32))
+    source = table(tmp_path, "a,b,out\n" + "".join(cells), hit="collect").source
+    count = len(source.schema.outputs[0].vocabulary.codes)
+    assert surely_more_lists(source.schema.inputs, source.rules, count - 1)
+    assert not surely_more_lists(source.schema.inputs, source.rules, count)
 
 
 def test_the_cap_on_warnings_drops_no_doubt(tmp_path):
