@@ -109,7 +109,7 @@ def _aliases(
             if rival in (None, name) and is_new:
                 owners[name_key(other)] = name
                 aliases.setdefault(name, []).append(other)
-            elif rival != name:
+            elif rival and rival != name:
                 role = "an alias of" if name_key(other) in owners else "the name"
                 raise OlddogError(
                     f"{what}: {shown(other)} cannot stand for {shown(name)}, "

@@ -17,8 +17,9 @@ def span(digits: str, depth: int) -> tuple[int, int]:
 
 
 def spell(code: int, depth: int) -> str:
-    digits, *nibbles = f"{code:0{depth}x}"
-    for nibble in nibbles:
+    nibbles = f"{code:0{depth}x}"
+    digits = nibbles[0]
+    for nibble in nibbles[1:]:
         if nibble in "0bcdef":
             break
         digits += str(int(nibble, 16) - 1)

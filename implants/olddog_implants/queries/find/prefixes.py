@@ -31,10 +31,10 @@ class PrefixAxis(Axis):
     def _read(self, item: str) -> Iterator[Bdd]:
         is_whole, depth = item.startswith("="), self._scale.prefix
         try:
-            prefixes = _DIGITS if item in (ANYTHING, "-") else digit_prefixes(item[is_whole:])
+            numbers, length = digit_prefixes("0-9" if item in (ANYTHING, "-") else item[is_whole:])
         except CellError as error:
             raise wrong(self._field, item, str(error)) from None
-        for digits in prefixes:
+        for digits in (f"{number:0{length}}" for number in numbers):
             if self._term.negated and len(digits) + is_whole > depth:
                 cause = f"cannot be left out, since only the first {depth} digits count"
                 raise wrong(self._field, item, cause, Fault.RANGE)

@@ -9,7 +9,7 @@ from olddog_implants import bundled
 from olddog_implants.audit.labels import printable
 from olddog_implants.batch_queries import answer_queries, parse_query
 from olddog_implants.compiler.source import Source
-from olddog_implants.errors import QueryError
+from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, is_ready, load, open_source
 
@@ -17,6 +17,7 @@ from ..options.source import add_source_options, reopen_source, source_has_chang
 from .lookup import explain_fault, query_batches
 
 _log = logging.getLogger("olddog.why")
+_RANKING = {"hit": "first", "threshold": None, "longest_prefix": None}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,9 +76,20 @@ def _open(options: argparse.Namespace, source_name: str | None) -> tuple[Implant
     name = options.implant
     if source_name or is_ready(name):
         implant = load(name)
-        return implant, reopen_source(implant, name, source_name, options)
+        source = reopen_source(implant, name, source_name, options)
+        _check_ranking(implant, source)
+        return implant, source
     source = open_source(name, **source_options(options))
     return compile(source), source
+
+
+def _check_ranking(implant: Implant, source: Source) -> None:
+    """Under another ranking of the rows, other rows would be named than those that answer."""
+    then, now = (each.provenance.get("options") or {} for each in (implant, source))
+    for option, default in _RANKING.items():
+        if (then.get(option) or default) != (now.get(option) or default):
+            flag = f"--{option.replace('_', '-')}"
+            raise OlddogError(f"{implant.name} was not compiled with this {flag}; leave it out")
 
 
 def _reason(implant: Implant, source: Source, text: str) -> str:

@@ -18,8 +18,8 @@ _ONWARD = re.compile(r"(?:\] )?(?:(?::|port) \d+ )?(?:to|(?:- )?>|→)(?: \[)?")
 
 def end_heading(utterance: Utterance, place: range, addresses: Sequence[range]) -> float:
     """As `roles.heading`. A port that follows an address is at that address's end."""
-    if side := _NAMED_AFTER.match(utterance.joined(utterance.after(place))):
-        return _heading(side)
+    if named := _NAMED_AFTER.match(utterance.joined(utterance.after(place))):
+        return _heading(named)
     for at, address in enumerate(addresses):
         gap = _ATTACHED.fullmatch(utterance.joined(range(address.stop, place.start)))
         if gap and place not in addresses:

@@ -32,6 +32,13 @@ def test_inspect(run):
     assert len(run("inspect", "rates.implant", "--diagram")[1].splitlines()) == facts["nodes"] + 2
 
 
+def test_why_takes_no_other_ranking_than_the_implants(run):
+    query = "country: DE; weight: 1"
+    assert run("why", "rates.implant", "--hit", "first", query)[0] == 0
+    status, _, errors = run("why", "rates.implant", "--hit", "max", query)
+    assert status == 2 and "not compiled with this --hit" in errors
+
+
 def test_inspect_a_wide_implant(run):
     routes = Path(__file__).parents[3] / "implants" / "format2.implant"
     status, text, _ = run("inspect", str(routes))
