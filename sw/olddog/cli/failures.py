@@ -37,12 +37,24 @@ def cause_of(error: BaseException) -> str | None:
     """None for an error that is a bug, whose traceback is then the best report."""
     if isinstance(error, BaseExceptionGroup):
         return cause_of(error.exceptions[0])
+    if _lacked_memory(error):
+        return str(out_of_memory())
     if isinstance(error, OlddogError):
         return str(error)
-    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
-        return str(out_of_memory())
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if memory_limit() and not has_room(_CRAMPED_BYTES):
         return f"{out_of_memory()} ({type(error).__name__})"
     return None
+
+
+def _lacked_memory(error: BaseException | None) -> bool:
+    """Also behind another error: a reader takes whatever its library raises for a damaged file."""
+    if error is None:
+        return False
+    # oxidd's subclass means the node limit, and is explained where it is caught.
+    if isinstance(error, MemoryError) and not type(error).__module__.startswith("oxidd"):
+        return True
+    if isinstance(error, ImportError) and "failed to map segment" in str(error):
+        return memory_limit() is not None
+    return getattr(error, "errno", None) == errno.ENOMEM or _lacked_memory(error.__context__)

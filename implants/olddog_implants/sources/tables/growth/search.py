@@ -17,11 +17,11 @@ from .crossings import crossing_fields
 from .forecast import Verdict, forecast
 from .sketches import Sketch
 
-# Orders are compared on as many rules as make about this many nodes in the first one.
+# Orders are compared by the nodes that they make, on as many rules as make this many in the first.
 _SAMPLE_WORK = 30_000
 _MOST_SAMPLED = 512
 _MOST_TRIALS = 40
-# A sample's size varies by chance, so another order must shrink it to this share.
+# A sample's cost varies by chance, so another order must shrink it to this share.
 _WORTHWHILE = 0.6
 
 # The inputs' places, from the root down.
@@ -61,16 +61,17 @@ class OrderSearch:
         inputs = self._inputs
         start, *waiting = (places_in(order, inputs) for order in (first, *others))
         sample = self._sample(first)
-        sizes = {start: self._size(first, sample)}
-        waiting += [self._related_together(start), tuple(range(len(inputs))), start[::-1]]
+        costs = {start: self._work(first, sample)}
+        related = self._related_together(start)
+        waiting += [related, related[::-1], tuple(range(len(inputs))), start[::-1]]
         best = start
-        while len(sizes) < _MOST_TRIALS:
-            places = next((p for p in (*waiting, *_moves(best)) if p not in sizes), None)
+        while len(costs) < _MOST_TRIALS:
+            places = next((p for p in (*waiting, *_moves(best)) if p not in costs), None)
             if places is None:
                 break
-            sizes[places] = self._size(field_order(inputs, places), sample)
-            best = min(sizes, key=sizes.__getitem__)
-        return field_order(inputs, best) if sizes[best] < sizes[start] * _WORTHWHILE else None
+            costs[places] = self._work(field_order(inputs, places), sample)
+            best = min(costs, key=costs.__getitem__)
+        return field_order(inputs, best) if costs[best] < costs[start] * _WORTHWHILE else None
 
     def _sample(self, order: Order) -> list[Rule]:
         """Rules from all over the table, in its order."""
@@ -78,11 +79,11 @@ class OrderSearch:
         count = len(drawn)
         while True:
             sample = [self._rules[at] for at in sorted(drawn[:count])]
-            if count <= 1 or self._size(order, sample, _SAMPLE_WORK) < inf:
+            if count <= 1 or self._work(order, sample, _SAMPLE_WORK) < inf:
                 return sample
             count = count * 3 // 4
 
-    def _size(
+    def _work(
         self, order: Order, rules: Sequence[Rule], most_work: int = 2 * _SAMPLE_WORK
     ) -> float:
         sketch = self._new_sketch(order, 4 * most_work)
@@ -91,7 +92,7 @@ class OrderSearch:
                 sketch.add(rule)
                 if sketch.work > most_work:
                     return inf
-            return sketch.size()
+            return sketch.work
         return inf
 
     def _related_together(self, start: Places) -> Places:
