@@ -29,7 +29,7 @@ class _Progress(ctypes.Structure):
 
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "bench_open": (c_void_p, [c_char_p]),
-    "bench_close": (None, [c_void_p]),
+    "bench_close": (c_int, [c_void_p]),
     "bench_boot": (None, [c_void_p, c_char_p, c_size_t, c_void_p, c_size_t]),
     "bench_progress": (POINTER(_Progress), [c_void_p]),
     "bench_exchange": (c_int, [c_void_p, c_char_p, c_size_t, c_size_t, c_uint64]),
@@ -55,6 +55,7 @@ class VerilatorDevice(ProcessorDevice):
 
     def __init__(self, waveform: Path | None = None) -> None:
         super().__init__()
+        self._waveform = waveform
         self._shim = _shim(waveform is not None)
         self._bench = self._shim.bench_open(os.fsencode(waveform) if waveform else None)
         if not self._bench:
@@ -65,7 +66,8 @@ class VerilatorDevice(ProcessorDevice):
 
     def close(self) -> None:
         self._in_step = False
-        self._release()
+        if failure := self._release():
+            raise DeviceError(f"cannot write all of {self._waveform}: {os.strerror(failure)}")
 
     def _boot(self, image: Image) -> None:
         nodes = image.nodes.ctypes.data

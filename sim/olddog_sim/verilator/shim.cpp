@@ -1,5 +1,6 @@
 // Clocks the Verilated core, and stands in for its memory: one that answers in a clock.
 
+#include <cerrno>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -39,11 +40,27 @@ struct SingleThreaded : VerilatedContext {
     }
 };
 
+#if VM_TRACE
+// Verilator hangs or ends the process when a write fails, so it is not told.
+struct WaveformFile : VerilatedVcdFile {
+    int failure = 0;
+
+    ssize_t write(const char* bytes, ssize_t count) override {
+        if (failure) return count;
+        const ssize_t written = VerilatedVcdFile::write(bytes, count);
+        if (written >= 0 || errno == EAGAIN || errno == EINTR) return written;
+        failure = errno;
+        return count;
+    }
+};
+#endif
+
 struct Bench {
     SingleThreaded context;
     Vcore core{&context};
 #if VM_TRACE
-    VerilatedVcdC waveform;
+    WaveformFile file;
+    VerilatedVcdC waveform{&file};
 #endif
     std::vector<uint64_t> rows;
     std::vector<Node> nodes;
@@ -118,11 +135,18 @@ EXPORT Bench* bench_open([[maybe_unused]] const char* waveform) {
     return bench;
 }
 
-EXPORT void bench_close(Bench* bench) {
+// The `errno` with which the waveform was cut short, or 0.
+EXPORT int bench_close(Bench* bench) {
     // Verilator finds the context through a thread-local, which another bench may have taken.
     Verilated::threadContextp(&bench->context);
     bench->core.final();
+    int failure = 0;
+#if VM_TRACE
+    bench->waveform.close();
+    failure = bench->file.failure;
+#endif
     delete bench;
+    return failure;
 }
 
 EXPORT void bench_boot(Bench* bench, const char* rows, size_t bytes, const Node* nodes,

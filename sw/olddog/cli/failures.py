@@ -55,6 +55,8 @@ def _lacked_memory(error: BaseException | None) -> bool:
     # oxidd's subclass means the node limit, and is explained where it is caught.
     if isinstance(error, MemoryError) and not type(error).__module__.startswith("oxidd"):
         return True
+    if "std::bad_alloc" in str(error):
+        return True
     if isinstance(error, ImportError) and "failed to map segment" in str(error):
         return memory_limit() is not None
     return getattr(error, "errno", None) == errno.ENOMEM or _lacked_memory(error.__context__)

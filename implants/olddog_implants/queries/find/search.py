@@ -146,7 +146,8 @@ class Found:
     @contextmanager
     def _within_the_node_limit(self) -> Iterator[None]:
         try:
-            yield
+            with _function_of(self._implant).space:
+                yield
         except DDMemoryError:
             raise OlddogError(
                 f"the queries of {self._implant.name} that fit are too intricate to hold; "
@@ -156,7 +157,7 @@ class Found:
 
 def _function_of(implant: Implant) -> Function:
     if implant not in _functions:
-        space = Space(implant.diagram.order)
-        *outputs, covered = diagram_to_bdds(implant.diagram, space, space.bits)
+        with Space(implant.diagram.order) as space:
+            *outputs, covered = diagram_to_bdds(implant.diagram, space, space.bits)
         _functions[implant] = Function(space, outputs[: implant.schema.output_bits], covered)
     return _functions[implant]

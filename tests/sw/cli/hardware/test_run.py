@@ -1,5 +1,6 @@
 """`olddog run`"""
 
+import os
 import re
 
 import pytest
@@ -78,6 +79,13 @@ def test_stats_and_waveform(tmp_path):
     assert int(re.search(r"^clocks: (\d+)$", result.stderr, re.MULTILINE)[1]) > 20
     assert "memory_nodes_index" in waveform.read_text()
     assert "clocks:" not in run("x", "--stats").stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_waveform_on_a_full_disk_is_reported_after_the_answer():
+    result = run("⟨8.0.0.0⟩ →", "--device", "verilator", "--waveform", "/dev/full")
+    assert (result.returncode, result.stdout) == (2, "⟨8.0.0.0⟩ → ⟨10.0.0.0⟩")
+    assert result.stderr.endswith("cannot write all of /dev/full: No space left on device\n")
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ _MOST_LEFT = 0.85
 # Estimates come to about 0.4 of the true size, and two have not agreed on more than 0.6 of it
 # (benchmarks/blow_ups.py). So these shares of the limit settle that a table fits, or does not.
 _FITS, _TOO_LARGE = 0.3, 0.75
+_FEW_HALVINGS = 6
 
 
 class Verdict(Enum):
@@ -43,21 +44,24 @@ def forecast(
     new_sketch: Callable[[int], Sketch], rules: Sequence[Rule], node_limit: int
 ) -> Verdict:
     """`new_sketch` makes an empty sketch with room for so many nodes."""
-    peak, too_large = 0.0, node_limit * _TOO_LARGE
-    with suppress(DDMemoryError):
-        first = _Slice(new_sketch(2 * node_limit), node_limit)
-        for estimate in first.estimates(rules):
-            peak = max(peak, estimate)
-            if peak > too_large:
-                # A factor is too high if later rules ignore its variable, so the older half of
-                # the factors is measured again.
-                newer = first.halvings[(len(first.halvings) + 1) // 2 :]
-                second = _Slice(new_sketch(2 * node_limit), node_limit, newer)
-                agrees = any(estimate > too_large for estimate in second.estimates(rules))
-                return Verdict.TOO_LARGE if agrees else Verdict.IN_DOUBT
-        if peak < node_limit * _FITS:
-            return Verdict.FITS
-    return Verdict.IN_DOUBT
+
+    def after(halvings: Sequence[_Halving]) -> tuple[Verdict, list[_Halving]]:
+        newer = halvings[(len(halvings) + 1) // 2 :]
+        try:
+            part = _Slice(new_sketch(2 * node_limit), node_limit, newer)
+        except DDMemoryError:
+            return Verdict.IN_DOUBT, []
+        return part.verdict(rules), part.halvings
+
+    # A factor goes stale if later rules treat its variable differently. So each further forecast
+    # measures the older half of the factors again, and two in a row must find the table too large.
+    first, halvings = after([])
+    if first is Verdict.FITS and len(halvings) <= _FEW_HALVINGS:
+        return first
+    second, halvings = after(halvings)
+    if second is Verdict.TOO_LARGE and first is not second:
+        first, _ = after(halvings)
+    return first if first is second else Verdict.IN_DOUBT
 
 
 class _Slice:
@@ -69,7 +73,18 @@ class _Slice:
         self._sketch, self._node_limit = sketch, node_limit
         self.halvings = list(halvings)
 
-    def estimates(self, rules: Sequence[Rule]) -> Iterator[float]:
+    def verdict(self, rules: Sequence[Rule]) -> Verdict:
+        peak = 0.0
+        with suppress(DDMemoryError):
+            for estimate in self._estimates(rules):
+                peak = max(peak, estimate / self._node_limit)
+                if peak > _TOO_LARGE:
+                    return Verdict.TOO_LARGE
+            if peak < _FITS:
+                return Verdict.FITS
+        return Verdict.IN_DOUBT
+
+    def _estimates(self, rules: Sequence[Rule]) -> Iterator[float]:
         """Of the build's size as it goes. Raises `DDMemoryError` if the work is used up."""
         halve_at = share = self._node_limit * _FIRST_WORK
         with self._sketch.space:
@@ -78,7 +93,9 @@ class _Slice:
                 if self._sketch.work > halve_at:
                     size = self._sketch.size()
                     yield size * self._factor()
-                    self._halve(size)
+                    if self._sketch.work > self._node_limit * _MOST_WORK:
+                        raise DDMemoryError("the forecast passes its share of nodes")
+                    self._halve(size, self._sketch.work + 2 * share)
                     share = max(share * _WORK_DECAY, self._node_limit * _LEAST_WORK)
                     halve_at = self._sketch.work + share
             yield self._sketch.size(finished=True) * self._factor()
@@ -86,11 +103,11 @@ class _Slice:
     def _factor(self) -> float:
         return prod(halving.factor for halving in self.halvings)
 
-    def _halve(self, size: int) -> None:
+    def _halve(self, size: int, most_work: float) -> None:
         """Keep the larger half, by the first variable that serves. The others go to the back."""
         for variable in list(self._free):
-            if self._sketch.work > self._node_limit * _MOST_WORK:
-                raise DDMemoryError("the forecast passes its share of nodes")
+            if self._sketch.work > most_work:
+                return
             self._free.remove(variable)
             halves = [self._sketch.half(variable, value) for value in (False, True)]
             left, value = max((half.size(), bool(value)) for value, half in enumerate(halves))
