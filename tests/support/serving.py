@@ -74,9 +74,11 @@ class Site:
             connection.close()
 
 
-def serving(socket, model, *, key=None, hosts=(), hide_socket=False, **options):
+def serving(socket, model, *, key=None, hosts=(), hide_socket=False, cite=False, **options):
     return site_of(
-        Service(socket, model, ChatOptions(**options), hide_socket=hide_socket), key, hosts
+        Service(socket, model, ChatOptions(**options), hide_socket=hide_socket, cite=cite),
+        key,
+        hosts,
     )
 
 

@@ -25,12 +25,18 @@ def status(service: Service) -> dict[str, Any]:
         "model": service.model and service.model.name,
         "device": socket.device,
         "hide_socket": service.hide_socket,
+        "cite": service.cite,
         "trust": "evidence" if service.checks_evidence else "model",
         "tasks": service.has_tasks,
         "implants": list(map(_implant, socket.implants, socket.bases)),
         "live": live(service),
         "state": _state(socket),
     }
+
+
+def health(service: Service) -> tuple[dict[str, Any], int]:
+    """Anyone may ask, so it names no cause."""
+    return {"status": "ok"}, 200
 
 
 def live(service: Service) -> dict[str, str]:

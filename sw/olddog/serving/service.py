@@ -19,20 +19,9 @@ from ..runtime.socket import STATE_ADDRESS, Socket
 from ..runtime.spans import Span, without_socket_text
 from ..runtime.state import parse_state, require_words
 from ..runtime.workbench import Run, run_text
+from .refusal import Abandoned, Refusal
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
-
-
-class Refusal(OlddogError):
-    """A request that is turned down with a status other than 400."""
-
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-class Abandoned(Exception):
-    """The client has gone."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +79,10 @@ class Service:
         options: ChatOptions,
         *,
         hide_socket: bool = False,
+        cite: bool = False,
     ) -> None:
         self.socket, self.model = socket, None if model is None else as_model(model)
-        self.options, self.hide_socket = options, hide_socket
+        self.options, self.hide_socket, self.cite = options, hide_socket, cite
         self._gate, self._setup = _Gate(), ChatSetup(options)
         is_remote = self.model and self.model.is_remote
         self._model_turn = nullcontext() if is_remote else threading.Lock()

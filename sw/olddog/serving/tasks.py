@@ -21,7 +21,8 @@ from ..llm.interface import LanguageModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text
 from .errors import json_response
-from .service import NO_TASKS, Question, Refusal, Service
+from .refusal import Refusal
+from .service import NO_TASKS, Question, Service
 
 
 class _Command(BaseModel):
@@ -43,8 +44,9 @@ class TaskService(Service):
         store: Store,
         *,
         hide_socket: bool = False,
+        cite: bool = False,
     ) -> None:
-        super().__init__(socket, model, options, hide_socket=hide_socket)
+        super().__init__(socket, model, options, hide_socket=hide_socket, cite=cite)
         self._burner = BackBurner(socket, store)
         self._chat = TaskChat(self._burner, model, **vars(options))
         self._floor = threading.Lock()  # one conversation has one speaker at a time

@@ -13,6 +13,8 @@ from ..options.socket import add_socket_options, open_socket
 
 DEFAULT_PORT = 8642
 
+_EXTRA = ("anyascii", "jsonschema", "pydantic", "rapidfuzz", "starlette", "urllib3", "uvicorn")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_socket_options(parser)
@@ -20,6 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-llm", action="store_true", help="serve the workbench alone")
     parser.add_argument(
         "--hide-socket", action="store_true", help="leave queries and forced answers out of replies"
+    )
+    parser.add_argument(
+        "--cite",
+        action="store_true",
+        help="end each reply with a line that says what was looked up",
     )
     parser.add_argument(
         "--tasks",
@@ -53,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
         raise OlddogError("serve needs an implant: add -i shipping, -i zebes or -i YOUR.implant")
     if options.tasks and options.no_llm:
         raise OlddogError("--tasks needs a model: leave out --no-llm")
-    require("olddog serve", "serve", ("openai", "pydantic", "rapidfuzz", "starlette", "uvicorn"))
+    require("olddog serve", "serve", _EXTRA)
     from olddog.agent.store import Store
     from olddog.agent.tasks.scheduler import check_for_tasks
     from olddog.agent.tasks.task_chat import check_trust
@@ -72,18 +79,19 @@ def run(options: argparse.Namespace) -> int:
         open_socket(options, microcode=options.style == "microcode") as socket,
         ExitStack() as stack,
     ):
-        chat, hide = chat_options(options), options.hide_socket
+        chat = chat_options(options)
+        delivery = {"hide_socket": options.hide_socket, "cite": options.cite}
         service: Service
         if not options.no_llm:
             check_socket(socket, options.style)  # before a model is downloaded
         if options.tasks:
             check_for_tasks(socket)
             store = stack.enter_context(Store(options.tasks))
-            service = TaskService(socket, open_llm(options), chat, store, hide_socket=hide)
+            service = TaskService(socket, open_llm(options), chat, store, **delivery)
             stack.enter_context(service.running())
         else:
             model = None if options.no_llm else open_llm(options)
-            service = Service(socket, model, chat, hide_socket=hide)
+            service = Service(socket, model, chat, **delivery)
         app = make_app(service, key=key, hosts=[options.host, *options.allow_host])
         print(url_of(listener), flush=True)
         http_server(app).run([listener])
