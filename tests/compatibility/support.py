@@ -92,9 +92,12 @@ class _Engine(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        self.server.keys.append(self.headers["Authorization"])
-        text = self.server.texts.pop(0) if self.server.texts else ""
+        if "quick brown fox" in request["messages"][0]["content"]:
+            text = " lazy dog."  # this engine continues a prefill, and later versions probe that
+        else:
+            self.server.requests.append(request)
+            self.server.keys.append(self.headers["Authorization"])
+            text = self.server.texts.pop(0) if self.server.texts else ""
         choices = [{"delta": {"content": character}} for character in text]
         choices.append({"delta": {}, "finish_reason": "stop"})
         events = [json.dumps({"choices": [{"index": 0, **choice}]}) for choice in choices]

@@ -1,6 +1,7 @@
 """Language models. Each back end is a `LanguageModel`; `open_model` picks one by its name."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from olddog_implants.errors import OlddogError
@@ -32,6 +33,7 @@ def open_model(
     model: str | None = None,
     resume: str = "auto",
     timeout: float = DEFAULT_TIMEOUT,
+    extra_body: Mapping[str, object] | None = None,
 ) -> Model:
     """A server's base URL, or a Hugging Face name or a folder, converted on its first use.
 
@@ -39,10 +41,11 @@ def open_model(
     """
     name = os.fspath(llm)
     if "://" in name:
-        require("a server's model", "openai", ("openai", "rapidfuzz"))
+        require("a server's model", "openai", ("truststore", "urllib3"))
         from .remote.model import RemoteModel
+        from .remote.server import Server
 
-        return RemoteModel(name, model, resume=resume, timeout=timeout)
+        return RemoteModel(Server(name, timeout), model, resume=resume, extra_body=extra_body)
     if model is not None:
         raise OlddogError(f"--model picks among a server's models, but {name} is not a URL")
     folder = converted_model(name)

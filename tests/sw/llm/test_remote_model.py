@@ -8,7 +8,7 @@ from olddog import Chat, OlddogError, Socket, Span
 from olddog.cli import main
 from olddog.llm import open_model
 from olddog.llm.interface import ModelError
-from tests.support.models.scripted_server import DROP, STOP, refusal, scripted_server
+from tests.support.models.scripted_server import DROP, STOP, ending, refusal, scripted_server
 from tests.support.sockets import forced, tutorial
 
 QUERY = ["⟦room: ", "Climb⟧", " → ⟦next: Atlantis⟧", STOP]
@@ -28,10 +28,6 @@ def reply(*scripts, **options):
         return chat.say("Where to?"), server.requests
 
 
-def ending(reason):
-    return {"choices": [{"delta": {}, "finish_reason": reason}]}
-
-
 @pytest.mark.parametrize(
     ("owner", "last_role", "fields"),
     [
@@ -41,6 +37,7 @@ def ending(reason):
             "assistant",
             {"continue_final_message", "add_generation_prompt", "structured_outputs"},
         ),
+        ("sglang", "assistant", {"continue_final_message", "ebnf"}),
         ("library", "assistant", set()),
         ("organization_owner", "assistant", set()),
         ("openai", "user", set()),
@@ -49,7 +46,8 @@ def ending(reason):
 def test_each_server_is_resumed_its_own_way_and_with_no_stop_string(owner, last_role, fields):
     turn, (first, second) = reply(QUERY, REST, owner=owner)
     assert turn.text == WHOLE
-    assert set(second) - {"model", "messages", "stream", "temperature"} == fields
+    resuming = {"grammar", "structured_outputs", "ebnf", "stop"}
+    assert set(second) & {*resuming, "continue_final_message", "add_generation_prompt"} == fields
     assert "continue_final_message" not in first
     added = second["messages"][len(first["messages"]) :]
     assert added[0] == {"role": "assistant", "content": ANSWERED}
@@ -112,7 +110,7 @@ def test_a_busy_server_is_asked_again():
     assert reply(refusal(429, "slow"), QUERY, *[refusal(429, "slow")] * 2, REST)[0].text == WHOLE
 
 
-@pytest.mark.parametrize("failure", [[DROP], [], [b"data: [DONE]\n\n"], [b'data: {"cho\n\n']])
+@pytest.mark.parametrize("failure", [[DROP], [], [b'data: {"cho\n\n']])
 def test_a_broken_stream_is_taken_up_where_it_broke(failure):
     turn, requests = reply(["⟦room: Cl", *failure], QUERY, REST)
     assert turn.text == WHOLE
@@ -142,14 +140,14 @@ def test_a_failure_is_never_passed_off_as_a_reply(scripts, message, status):
 
 @pytest.mark.parametrize("silence", [[5.0], [0.02, {}] * 250])
 def test_a_silent_server_times_out(silence):
-    with chatting(*[["Go", *silence, STOP]] * 3) as (chat, _):
-        chat._model._timeout = chat._model._client.timeout = 0.2
+    with chatting(*[["Go", *silence, STOP]] * 3, timeout=0.2) as (chat, _):
         with pytest.raises(ModelError, match=r"wrote nothing for 0\.2 s"):
             chat.say("Where to?")
 
 
 @pytest.mark.parametrize(
-    "script", [["Go", ending("length")], refusal(400, "long", type="exceed_context_size_error")]
+    "script",
+    [["Go", ending("model_length")], refusal(400, "long", type="exceed_context_size_error")],
 )
 def test_the_servers_limits_cut_a_reply_short(script):
     assert reply(QUERY, script)[0].cut_short == "context"

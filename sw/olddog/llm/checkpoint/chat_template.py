@@ -12,7 +12,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.encodings import read_text
 
-from ..interface import Message
+from ..messages import Message, with_system_as_user
+from ..thoughts import NO_THINKING, closed
 from .files import Checkpoint, first_line
 from .tokenizer import named_tokens
 
@@ -35,6 +36,7 @@ class ChatTemplate:
             "strftime_now": datetime.datetime.now().strftime,
             "add_generation_prompt": True,
             "tools": None,
+            **NO_THINKING,
         }
         try:
             self._template = sandbox.from_string(_source(checkpoint), variables)
@@ -48,14 +50,14 @@ class ChatTemplate:
 
     def render(self, messages: Sequence[Message]) -> str:
         """The prompt, up to where the assistant's reply begins."""
-        if not self._takes_system and messages[0].role == "system":
-            system, first, *rest = messages
-            messages = [Message("user", f"{system.content}\n\n{first.content}"), *rest]
-        return self._render(messages)
+        return closed(
+            self._render(messages if self._takes_system else with_system_as_user(messages))
+        )
 
     def _render(self, messages: Sequence[Message]) -> str:
         try:
-            return self._template.render(messages=[vars(message) for message in messages])
+            plain = [{"role": message.role, "content": message.content} for message in messages]
+            return self._template.render(messages=plain)
         except Exception as error:  # the template's own code can raise anything
             raise self._failure(error) from None
 

@@ -34,7 +34,10 @@ class LocalModel(Model):
         self._reply: list[int] = []
 
     def room(self, messages: Sequence[Message]) -> int:
-        return self._context - len(self._prompt(messages))
+        return self._context - self.count(messages)
+
+    def count(self, messages: Sequence[Message]) -> int:
+        return len(self._prompt(messages))
 
     def write(
         self, messages: Sequence[Message], written: bytes, grammar: str | None

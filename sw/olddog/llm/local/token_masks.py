@@ -26,7 +26,7 @@ class Vocabulary:
 
 class TokenMask:
     def __init__(self, vocabulary: Vocabulary, grammar: str) -> None:
-        self._vocabulary = vocabulary
+        self._vocabulary, self._is_json = vocabulary, grammar.startswith("start: %json")
         self._matcher = LLMatcher(vocabulary.compiled, grammar, log_level=0)
 
     def allowed(self) -> NDArray[np.bool_]:
@@ -34,6 +34,8 @@ class TokenMask:
         bits = np.frombuffer(self._matcher.compute_bitmask(), np.uint8)
         if self._matcher.is_error():
             cause = self._matcher.get_error().splitlines()[0]
+            if self._is_json:
+                raise OlddogError(f"the model cannot be held to this JSON schema: {cause}")
             raise OlddogError(f"the query's grammar failed ({cause}); try without the grammar")
         size = len(self._vocabulary.tokens)
         allowed = np.unpackbits(bits, count=size, bitorder="little").astype(np.bool_)

@@ -1,14 +1,31 @@
 """How OpenAI-compatible servers differ. docs/guides/backends.md gives the source of each fact."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..thoughts import NO_THINKING
+
+Fields = Mapping[str, object]
+
+_BY_TEMPLATE = {"chat_template_kwargs": NO_THINKING}
+_LOW_EFFORT = {"reasoning_effort": "low"}
+_USAGE_AT_THE_END = {"stream_options": {"include_usage": True}}
+# A stream that is dropped at a trigger never reaches its end.
+_USAGE_THROUGHOUT = {"stream_options": {"include_usage": True, "continuous_usage_stats": True}}
 
 
 @dataclass(frozen=True)
 class Dialect:
-    prefills: bool = False  # whether a last message of the assistant's is continued
-    prefill_fields: Mapping[str, object] = field(default_factory=dict)
+    """Of a sequence, the next is tried when the server refuses one."""
+
+    may_prefill: bool = True  # whether it is worth a probe
+    prefill_fields: Fields = field(default_factory=dict)
     grammar_field: tuple[str, ...] = ()  # the path to a GBNF grammar in a request
+    limit_fields: Sequence[str] = ("max_tokens", "max_completion_tokens")
+    least_thinking: Sequence[Fields] = tuple(
+        {"reasoning_effort": effort} for effort in ("none", "minimal", "low")
+    )
+    usage_fields: Sequence[Fields] = (_USAGE_AT_THE_END,)
 
     def grammar_fields(self, grammar: str) -> dict[str, object]:
         *outer, inner = self.grammar_field
@@ -18,18 +35,32 @@ class Dialect:
         return fields
 
 
-# By a model's `owned_by`. A server that is not known gets no field beyond OpenAI's own.
+_OPENAI = Dialect(may_prefill=False, limit_fields=("max_completion_tokens", "max_tokens"))
+_VLLM = Dialect(
+    prefill_fields={"continue_final_message": True, "add_generation_prompt": False},
+    grammar_field=("structured_outputs", "grammar"),
+    least_thinking=(_BY_TEMPLATE,),
+    usage_fields=(_USAGE_THROUGHOUT, _USAGE_AT_THE_END),
+)
+# By a model's `owned_by`. Any other server, such as Ollama, gets no field beyond OpenAI's own.
 _BY_OWNER = {
-    "llamacpp": Dialect(prefills=True, grammar_field=("grammar",)),
-    "vllm": Dialect(
-        prefills=True,
-        prefill_fields={"continue_final_message": True, "add_generation_prompt": False},
-        grammar_field=("structured_outputs", "grammar"),
+    "llamacpp": Dialect(
+        grammar_field=("grammar",),
+        least_thinking=(_BY_TEMPLATE,),
+        usage_fields=(_USAGE_AT_THE_END | {"timings_per_token": True},),
     ),
-    "library": Dialect(prefills=True),  # Ollama
-    "organization_owner": Dialect(prefills=True),  # LM Studio
+    "vllm": _VLLM,
+    "sglang": replace(
+        _VLLM, prefill_fields={"continue_final_message": True}, grammar_field=("ebnf",)
+    ),
+    "openai": _OPENAI,
+    "system": _OPENAI,
 }
 
 
-def dialect_of(owner: object) -> Dialect:
-    return _BY_OWNER.get(str(owner), Dialect())
+def dialect_of(owner: object, model: str) -> Dialect:
+    dialect = _BY_OWNER.get(str(owner), Dialect())
+    if "gpt-oss" in model.lower():
+        # It always thinks, and Ollama takes "none" for its default, which is "medium".
+        return replace(dialect, least_thinking=[{**dialect.least_thinking[0], **_LOW_EFFORT}])
+    return dialect

@@ -1,265 +1,252 @@
 """A model behind an OpenAI-compatible server. Triggers are found here, never by stop strings."""
 
 import copy
+import json
 import logging
-import os
-import re
-import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing
-from typing import Any
-from urllib.parse import urlsplit
-
-import openai
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from olddog_implants.errors import OlddogError
 
-from .. import DEFAULT_TIMEOUT, RESUME_CHOICES
-from ..interface import ContextFull, Message, Model, ModelError
-from .dialects import dialect_of
-from .errors import KEY_VARIABLE, explained, is_context_error
-from .gbnf import to_gbnf
+from .. import RESUME_CHOICES
+from ..interface import ContextFull, Job, Message, Model, ModelError, OutOfTokens, Schema, Tokens
+from ..messages import BYTES_A_TOKEN, estimated_tokens
+from ..thoughts import UnopenedThoughts, after_unopened_thoughts, without_thoughts
+from . import resuming
+from .chunks import Completion
+from .connections import RETRIES
+from .dialects import Fields, dialect_of
+from .errors import Broken, Refused, Silent, printable
+from .request import Request, checked_extra, patched
+from .server import Server
+from .wishes import Negotiation
 
 _log = logging.getLogger("olddog.llm")
 
-_RETRIES = 2
-_BYTES_A_TOKEN = 3
 _UNKNOWN_CONTEXT = 1 << 30
-_GO_ON = "(The answer that ends your message is from the table. Go on, and do not repeat it.)"
+_CONTEXT_SLACK = 2  # tokens: servers differ on whether the last place can be filled
+_WHOLE = ("stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence")
+_CUT_SHORT = ("length", "max_tokens", "model_length")
 
 
-class _Dropped(Exception):
-    """A stream ended before its reply did."""
+@dataclass
+class _Learned:
+    """What the server has shown of itself, for every copy of the model."""
+
+    prefills: bool | None
+    refused: dict[str, int] = field(default_factory=dict)
+    opens_thoughts: bool = False  # in the prompt, so that the reply holds only their closing
 
 
 class RemoteModel(Model):
     is_remote = True
+    calls_tools = True
 
     def __init__(
         self,
-        url: str,
+        server: Server,
         model: str | None = None,
         *,
         resume: str = "auto",
-        timeout: float = DEFAULT_TIMEOUT,
+        extra_body: Fields | None = None,
     ) -> None:
         if resume not in RESUME_CHOICES:
             raise OlddogError(f"resume is one of {', '.join(RESUME_CHOICES)}, not {resume!r}")
-        key = _key_for(url)
-        self._url, self._timeout, self._resume = url, timeout, resume
-        self._client = openai.OpenAI(
-            base_url=url, api_key=key, timeout=timeout, max_retries=_RETRIES
-        )
-        if not _is_openai(url):
-            # The client takes these from the environment, and would send them to any server.
-            self._client.organization = self._client.project = None
-        card = self._card(model)
-        self.name = str(card["id"])
-        self._dialect = dialect_of(card.get("owned_by"))
-        self._context = _context_of(card)
-        self._sampling: Mapping[str, float] = {}
-        self._refused: set[str] = set()  # what the server has turned down, for all copies
+        self._server, self._resume = server, resume
+        self._extra = {} if extra_body is None else checked_extra(extra_body)
+        card = server.card(model)
+        self.name, self._context = card.name, card.context or _UNKNOWN_CONTEXT
+        self._dialect = dialect_of(card.owner, card.name)
+        is_open = resume == "auto" and self._dialect.may_prefill
+        self._learned = _Learned(None if is_open else resume == "prefill")
+        self._job: Job | None = None
+        self._limit: int | None = None
 
-    def with_sampling(self, sampling: Mapping[str, float]) -> "RemoteModel":
-        """The same model with `temperature` and its like. Otherwise decoding is greedy."""
+    def with_sampling(self, sampling: Mapping[str, float]) -> Self:
+        return self.for_job(Job(sampling))
+
+    def for_job(self, job: Job) -> Self:
         other = copy.copy(self)
-        other._sampling = sampling
+        other._job = job
         return other
 
+    def with_limit(self, tokens: int) -> Self:
+        other = copy.copy(self)
+        other._limit = max(tokens, 1)
+        return other
+
+    def failure(self) -> str | None:
+        return self._server.failure()
+
     def close(self) -> None:
-        self._client.close()
+        self._server.close()
 
     def room(self, messages: Sequence[Message]) -> int:
         """An estimate, since the tokenizer is the server's."""
-        size = sum(len(message.content.encode(errors="replace")) for message in messages)
-        return self._context - size // _BYTES_A_TOKEN
+        return self._context - _estimate(self._request(messages))
 
-    def write(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None
-    ) -> Generator[bytes, None, None]:
+    def write(self, messages: Sequence[Message], written: bytes, grammar: str | None) -> Tokens:
         so_far = written.decode(errors="replace")
+        return self._write(replace(self._request(messages), so_far=so_far, grammar=grammar))
+
+    def write_json(self, messages: Sequence[Message], schema: Schema | None) -> Tokens:
+        return self._write(replace(self._request(messages), schema=schema or {"type": "object"}))
+
+    def _request(self, messages: Sequence[Message]) -> Request:
+        return Request(messages, self._job or Job(), self._limit)
+
+    def _write(self, request: Request) -> Tokens:
+        with self._server.explaining():
+            if request.so_far:
+                request = replace(request, prefills=self._prefills(request.job))
+            with closing(self._unbroken(request)) as received:
+                pieces: Iterator[str] = received
+                if self._learned.opens_thoughts:
+                    pieces = after_unopened_thoughts(pieces)
+                pieces = resuming.without_echo(without_thoughts(pieces), request.so_far)
+                if request.so_far:
+                    pieces = self._joined(pieces, request.so_far)
+                yield from self._encoded(pieces)
+
+    def _joined(self, pieces: Iterator[str], so_far: str) -> Iterator[str]:
+        for piece in pieces:  # only now is it known whether a prefill was taken
+            takes_turns = not self._learned.prefills
+            yield resuming.after_a_blank(piece, so_far) if takes_turns else piece
+            break
+        yield from pieces
+
+    def _encoded(self, pieces: Iterator[str]) -> Tokens:
+        has_spoken = False
         try:
-            with closing(self._unbroken(messages, so_far, grammar)) as pieces:
-                for index, piece in enumerate(_without_echo(pieces, so_far)):
-                    joint = so_far[-1:] + piece[0]
-                    if index == 0 and self._takes_turns and re.fullmatch(r"\S\w", joint):
-                        piece = f" {piece}"  # a new turn starts with no blank
-                    yield piece.encode(errors="replace")
-        except openai.APIError as error:
-            raise explained(error, self._url, self._timeout) from error
+            for piece in pieces:
+                has_spoken = has_spoken or not piece.isspace()
+                yield piece.encode()
+        except UnopenedThoughts:
+            self._learned.opens_thoughts = True
+            raise
+        except OutOfTokens:
+            if not has_spoken:
+                _log.warning(
+                    "warning: %s spent all its tokens on thoughts or calls; "
+                    "raise --max-tokens, or turn thinking off with --extra-body",
+                    self.name,
+                )
+            raise
 
-    @property
-    def _takes_turns(self) -> bool:
-        if self._resume == "auto":
-            return not self._dialect.prefills or "prefill" in self._refused
-        return self._resume == "turn"
+    def _prefills(self, job: Job) -> bool:
+        """That depends on the model's template, so the model is asked, once."""
+        if self._learned.prefills is None:
+            probe = Request(
+                resuming.PROBE,
+                Job(gone=job.gone),
+                resuming.PROBE_TOKENS,
+                resuming.PROBE_PREFILL,
+                prefills=True,
+            )
+            with ExitStack() as stack, suppress(UnopenedThoughts):
+                pieces = without_thoughts(self._open(probe, stack).pieces())
+                is_continued = resuming.continues_the_probe(pieces)
+                if self._learned.prefills is None:  # unless it was refused
+                    self._learned.prefills = is_continued
+            self._learned.prefills = bool(self._learned.prefills)
+        return self._learned.prefills
 
-    def _card(self, model: str | None) -> dict[str, Any]:
-        """The model's entry in the server's list, which some hosted APIs do not offer."""
-        try:
-            cards = [card.to_dict(warnings=False) for card in self._client.models.list().data]
-            names = [str(card["id"]) for card in cards]
-        except openai.APIError as error:
-            if model is None or getattr(error, "status_code", None) not in (403, 404, 405):
-                raise explained(error, self._url, self._timeout) from error
-            return {"id": model}
-        except (AttributeError, KeyError, TypeError, ValueError):
-            raise ModelError(f"{self._url} is not the base URL of an OpenAI-style API") from None
-        if model is None and len(cards) != 1:
-            offered = ", ".join(map(repr, names[:8])) + (", …" if names[8:] else "")
-            raise OlddogError(f"{self._url} has {len(cards)} models; add --model NAME ({offered})")
-        if model is None or model in names:
-            return cards[names.index(model) if model else 0]
-        # Servers take aliases that they do not list.
-        owners = {str(card.get("owned_by")) for card in cards}
-        return {"id": model, "owned_by": owners.pop() if len(owners) == 1 else None}
-
-    def _unbroken(
-        self, messages: Sequence[Message], so_far: str, grammar: str | None
-    ) -> Generator[str, None, None]:
+    def _unbroken(self, request: Request) -> Generator[str, None, None]:
         """After a break the same request is sent again, and must repeat what it had written.
 
         A continuation from the middle of a query could turn `1` and `15` into `115`.
         """
-        passed = ""
-        for retries_left in range(_RETRIES, -1, -1):
+        passed, url = "", self._server.url
+        for retries_left in range(RETRIES, -1, -1):
             owed = passed
-            with self._request(messages, so_far, grammar) as stream:
+            with ExitStack() as stack:
+                completion = self._open(request, stack)
+                stack.callback(_count, request, completion)
                 try:
-                    for piece in self._pieces(stream):
+                    for piece in completion.pieces():
                         if not (owed.startswith(piece) or piece.startswith(owed)):
                             break
                         piece, owed = piece[len(owed) :], owed[len(piece) :]
                         passed += piece
                         if piece:
                             yield piece
-                except (openai.APIConnectionError, _Dropped) as error:
+                except (Broken, Silent) as fault:
+                    request.job.gone.check()
                     if retries_left:
-                        _log.warning("warning: the stream from %s broke; asking again", self._url)
+                        _log.warning("warning: the stream from %s broke; asking again", url)
                         continue
-                    if isinstance(error, openai.APITimeoutError):
+                    if isinstance(fault, Silent):
                         raise
-                    raise ModelError(f"the stream from {self._url} keeps breaking") from error
+                    raise ModelError(f"the stream from {url} keeps breaking") from fault
             if owed:
-                raise ModelError(f"the stream from {self._url} broke, and then told another story")
+                raise ModelError(f"the stream from {url} broke, and then told another story")
+            self._check_ending(completion, request)
+            request.job.calls += [
+                replace(c, arguments=c.arguments or "{}") for c in completion.calls
+            ]
             return
 
-    def _request(
-        self, messages: Sequence[Message], so_far: str, grammar: str | None
-    ) -> openai.Stream[Any]:
-        """Does without what the server refuses, and remembers that once it has helped."""
-        dropped = set(self._refused)
+    def _open(self, request: Request, stack: ExitStack) -> Completion:
+        """Does without what the server refuses."""
+        server, learned, wanted = self._server, self._learned, request
+        negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
         while True:
-            turn = self._takes_turns or "prefill" in dropped
-            fields: dict[str, object] = {} if "temperature" in dropped else {"temperature": 0}
-            fields |= self._sampling
-            sent = list(messages)
-            if so_far:
-                sent.append(Message("assistant", so_far))
-                sent += [Message("user", _GO_ON)] if turn else []
-                fields |= {} if turn else self._dialect.prefill_fields
-            if grammar and self._dialect.grammar_field and "grammar" not in dropped:
-                fields |= self._dialect.grammar_fields(to_gbnf(grammar))
-            plain: Any = [{"role": each.role, "content": _valid(each.content)} for each in sent]
+            body = {"model": self.name, **request.fields(self._dialect), **negotiation.fields()}
             try:
-                stream = self._client.chat.completions.create(
-                    model=self.name, messages=plain, stream=True, extra_body=fields
+                response = stack.enter_context(
+                    server.request("chat/completions", patched(body, self._extra), request.job.gone)
                 )
-            except openai.APIStatusError as error:
-                may_prefill = bool(so_far) and not turn and self._resume == "auto"
-                culprit = _culprit(error, may_prefill)
-                if culprit is None or culprit in dropped:
+                break
+            except Refused as refusal:
+                said = refusal.message.lower()
+                may_take_turns = request.prefills and self._resume == "auto"
+                if request.limit and _is_about_the_limit(refusal):
+                    request = replace(request, limit=None)  # the server's own is lower
+                    negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
+                elif refusal.is_about_context:
                     raise
-                dropped.add(culprit)
-                continue
-            for culprit in dropped - self._refused:
-                _log.warning("warning: %s refuses a %s; doing without", self._url, culprit)
-                self._refused.add(culprit)
-            return stream
+                elif "prefill" not in said and negotiation.give_way(refusal, self._extra):
+                    continue
+                elif may_take_turns and ("prefill" in said or refusal.status in (400, 422)):
+                    request = replace(request, prefills=False)
+                else:
+                    raise
+        negotiation.settle(server.url)
+        if wanted.prefills and not request.prefills:
+            learned.prefills = False
+        return Completion(response, server.timeout)
 
-    def _pieces(self, stream: openai.Stream[Any]) -> Iterator[str]:
-        heard = time.monotonic()
-        try:
-            for chunk in stream:
-                choice = (getattr(chunk, "choices", None) or [None])[0]
-                delta = getattr(choice, "delta", None)
-                if text := getattr(delta, "content", None) or getattr(delta, "refusal", None):
-                    yield _valid(text)
-                if ending := getattr(choice, "finish_reason", None):
-                    return self._check_ending(ending)
-                if text or any(getattr(delta, k, None) for k in ("reasoning", "reasoning_content")):
-                    heard = time.monotonic()
-                elif time.monotonic() - heard > self._timeout:
-                    raise openai.APITimeoutError(stream.response.request)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            # Half an event, or one that is no chunk.
-            raise _Dropped from error
-        raise _Dropped
-
-    def _check_ending(self, reason: str) -> None:
-        if reason == "length":
-            raise ContextFull(f"{self._url} has reached its limit of tokens")
-        if reason in ("abort", "content_filter", "error"):
-            raise ModelError(f"{self._url} broke off its reply: {reason}")
+    def _check_ending(self, completion: Completion, request: Request) -> None:
+        reason, url = str(completion.ending).lower(), self._server.url
+        if reason in _WHOLE:
+            return
+        if reason not in _CUT_SHORT:
+            raise ModelError(f"{url} broke off its reply: {printable(reason)}")
+        # `length` is also what a server says at the end of its context.
+        read, written = completion.counted or (_estimate(request), completion.chunks)
+        is_full = read + written + _CONTEXT_SLACK >= self._context
+        if reason == "model_length" or (is_full and written < (request.limit or _UNKNOWN_CONTEXT)):
+            raise ContextFull(f"the context of {self.name} at {url} is full")
+        raise OutOfTokens(f"{url} has reached its limit of tokens")
 
 
-def _culprit(error: openai.APIStatusError, may_prefill: bool) -> str | None:
-    """The part of a request that a refusal is about. Older llama.cpp refuses with a 500."""
-    said = str(error.body).lower()
-    if error.status_code not in (400, 422, 500) or is_context_error(error):
-        return None
-    for part in ("temperature", "grammar"):
-        if part in said:
-            return part
-    return "prefill" if may_prefill and (error.status_code != 500 or "prefill" in said) else None
+def _is_about_the_limit(refusal: Refused) -> bool:
+    """vLLM and SGLang refuse a limit that is more than the context has left."""
+    said = refusal.message.lower()
+    signs = ("output tokens", "the completion", "max_tokens", "max_completion_tokens")
+    is_too_much = refusal.is_about_context or "too large" in said
+    return is_too_much and any(sign in said for sign in signs)
 
 
-def _without_echo(pieces: Iterator[str], prefill: str) -> Iterator[str]:
-    """Some servers, and some models in a new turn, start with a copy of the text so far."""
-    echo = prefill.strip()
-    held: list[str] = []
-    for piece in pieces if echo else ():
-        held.append(piece)
-        text = "".join(held).lstrip()
-        if text.startswith(echo):
-            rest = text[len(echo) :].removeprefix(prefill[len(prefill.rstrip()) :])
-            held = [rest] if rest else []
-            break
-        if not echo.startswith(text):
-            break
-    yield from held
-    yield from pieces
+def _estimate(request: Request) -> int:
+    job = request.job
+    tools = len(json.dumps(list(job.tools))) // BYTES_A_TOKEN if job.tools else 0
+    reply = Message("assistant", request.so_far)
+    return estimated_tokens([*request.messages, reply]) + tools
 
 
-def _valid(text: str) -> str:
-    """JSON can hold half of a surrogate pair, and UTF-8 cannot."""
-    return text.encode(errors="replace").decode()
-
-
-def _is_openai(url: str) -> bool:
-    parts = urlsplit(url)
-    return (parts.scheme, parts.hostname) == ("https", "api.openai.com")
-
-
-def _key_for(url: str) -> str:
-    """OpenAI's key goes to OpenAI alone."""
-    try:
-        parts = urlsplit(url)
-        is_usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        is_usable = False
-    if not is_usable or not url.isprintable():
-        raise OlddogError(f"{url!r} is not a URL such as http://127.0.0.1:8080/v1")
-    if "@" in parts.netloc:
-        raise OlddogError(f"keep the server's key out of its URL: set {KEY_VARIABLE}")
-    is_openai = _is_openai(url)
-    key = os.environ.get(KEY_VARIABLE) or (is_openai and os.environ.get("OPENAI_API_KEY")) or "none"
-    if not (key.isascii() and key.strip().isprintable()):
-        raise OlddogError("the server's key must be plain ASCII")
-    return key.strip()
-
-
-def _context_of(card: Mapping[str, Any]) -> int:
-    meta = card.get("meta")
-    context = meta.get("n_ctx") if isinstance(meta, dict) else card.get("max_model_len")
-    return context if isinstance(context, int) and context > 0 else _UNKNOWN_CONTEXT
+def _count(request: Request, completion: Completion) -> None:
+    counts = completion.counted or (_estimate(request), completion.chunks)
+    request.job.count(*counts, is_estimate=not completion.counted)

@@ -1,0 +1,54 @@
+"""What a conversation is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+BYTES_A_TOKEN = 3
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: str  # JSON, as the model wrote it
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None  # the call that a tool's message answers
+
+
+def estimated_tokens(messages: Sequence[Message]) -> int:
+    texts = [message.content for message in messages]
+    texts += [call.name + call.arguments for message in messages for call in message.tool_calls]
+    return len("".join(texts).encode(errors="replace")) // BYTES_A_TOKEN
+
+
+def without_tools(messages: Sequence[Message]) -> Sequence[Message]:
+    """Calls and their results as plain turns. Many templates refuse two in a row from one side."""
+    if not any(message.tool_calls or message.role == "tool" for message in messages):
+        return messages
+    return [
+        Message(role, "\n".join(message.content for message in run))
+        for role, run in groupby(map(_plain, messages), key=lambda message: message.role)
+    ]
+
+
+def _plain(message: Message) -> Message:
+    if message.role == "tool":
+        return Message("user", f"(The tool gave: {message.content})")
+    calls = [f"(I called {call.name} with {call.arguments})" for call in message.tool_calls]
+    return Message(message.role, "\n".join(filter(None, [message.content, *calls])))
+
+
+def with_system_as_user(messages: Sequence[Message]) -> Sequence[Message]:
+    """For a chat template that has no system role."""
+    if len(messages) < 2 or messages[0].role != "system":
+        return messages
+    system, first, *rest = messages
+    return [Message("user", f"{system.content}\n\n{first.content}"), *rest]
