@@ -3,19 +3,22 @@
 import datetime
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from functools import partial
+from itertools import chain
 
 from olddog_sim.reference.trigger import Trigger
 
 from ..evidence.interpreter import Context, Understanding
 from ..evidence.slots import Table
-from ..llm.interface import ContextFull, Message, Model
+from ..llm.interface import ContextFull, Message, Model, ToolCall
 from ..prompting.prompt import Prompt
 from ..runtime.driver import Driver, GrammarSwitch
 from ..runtime.explainer import Explainer
 from ..runtime.playback import answers_in
 from ..runtime.socket import Socket
+from ..runtime.spans import Span
 from .checked.contexts import as_replied
 from .checked.draft import Draft
 from .checked.gate import gated
@@ -25,6 +28,7 @@ from .doubts import Doubts
 from .explain import Answer, as_understood, explain
 from .reply import Reply, Spans
 from .setup import Briefing, ChatOptions
+from .stops import Stopper
 from .trusting import trusting_reply
 from .turn import Turn
 
@@ -40,6 +44,8 @@ class Conversation:
     """`earlier` pairs what the user has said with each reply. `triggers` are the last reply's.
 
     With no `model`, the host reads the messages alone. `today` is the day that "tomorrow" follows.
+    `rounds` has each turn's tool calls and results, from the first turn on. `calls` is where the
+    model leaves the calls that it makes.
     """
 
     def __init__(
@@ -52,9 +58,14 @@ class Conversation:
         earlier: Sequence[tuple[str, str]] = (),
         switch: GrammarSwitch | None = None,
         today: datetime.date | None = None,
+        stops: Sequence[str] = (),
+        rounds: Sequence[Sequence[Message]] = (),
+        calls: list[ToolCall] | None = None,
     ) -> None:
         self._socket, self._model, self._briefing = socket, model, briefing
         self._options, self._switch, self._today = options, switch, today
+        self._stops, self._rounds = stops, list(rounds)
+        self._calls = [] if calls is None else calls
         self._checks = model is None or options.checks_evidence(model)
         self._ranks = (
             self._checks and model is not None and model.can_rank and options.grammar and not switch
@@ -64,6 +75,7 @@ class Conversation:
         self._texts: list[str] = []  # what the user wrote
         self._said: list[str] = []  # for each turn, that and what the socket forced
         self._replying: Spans | None = None
+        self._reply: Reply | None = None
         self._last_turn: Turn | None = None
         self._context: Context | None = None
         self._table: Table | None = None  # the one that a model which writes freely is shown
@@ -85,12 +97,21 @@ class Conversation:
         """The reply that `stream` last finished."""
         return self._last_turn
 
+    def so_far(self) -> Turn | None:
+        """The latest reply, even if it failed or was abandoned."""
+        return self._reply.turn() if self._reply else None
+
+    def messages(self) -> list[Message]:
+        """The model's prompt, and all the turns."""
+        return self._prompted(self._with_rounds(self._history))
+
     def reset(self) -> None:
         """Start a new conversation, with the socket's registers cleared."""
         if self._replying is not None:
             self._replying.close()
         self._history, self._texts, self._said, self._last_turn = [], [], [], None
-        self._context = self._table = None
+        self._context = self._table = self._reply = None
+        self._rounds = []
         self._socket.reset()
         self._explainer = Explainer(self._socket)
 
@@ -108,29 +129,48 @@ class Conversation:
         return self._replying
 
     def _reply_to(self, text: str) -> Spans:
+        self._reply = None
         self._choose_table(text)
         question = self._admit(text)
         tables = self._briefing.interpreter.tables
         earlier = [(t, said[len(t) :]) for t, said in zip(self._texts, self._said, strict=True)]
+        earlier += [
+            ("", each.content) for turn in self._rounds for each in turn if each.role == "tool"
+        ]
         doubts = Doubts(tables, text, earlier, self._today)
         explains: Callable[[Trigger], Answer] = (
             as_understood
             if self._checks
             else lambda trigger: explain(trigger, doubts, _forced(reply), self._socket.state)
         )
-        reply = Reply(self._socket, self._explainer, explains)
+        reply = self._reply = Reply(self._socket, self._explainer, explains)
         self.triggers = reply.triggers
         if self._checks:
             understood, checked = self._check(reply, text, question)
-            yield from checked.spans(understood)
-            self._context = understood.context
-            last_words = reply.spans[-1].text if reply.spans else ""
-            self._briefing.contexts.put([*self._texts, text], understood.context, last_words)
+            if not (yield from self._until_stop(reply, checked.spans(understood))):
+                # A "yes" confirms only what was shown, so a stopped turn is read again.
+                self._context = understood.context
+                last_words = reply.spans[-1].text if reply.spans else ""
+                self._briefing.contexts.put([*self._texts, text], understood.context, last_words)
+            if not checked.has_shown_its_draft:
+                self._calls.clear()  # they may hold a value that failed the check
         else:
             driver = self._driver(self._briefing.prompt(self._table), text, question)
-            yield from trusting_reply(reply, driver, tables, self._options)
+            yield from self._until_stop(reply, trusting_reply(reply, driver, tables, self._options))
         self._last_turn = reply.turn()
         self._remember(text, question, reply.text, _forced(reply))
+
+    def _until_stop(self, reply: Reply, spans: Spans) -> Generator[Span, None, bool]:
+        """Whether a stop has ended the reply."""
+        if not self._stops:
+            yield from spans
+            return False
+        with closing(spans):
+            yield from (stopper := Stopper(spans, self._stops, self._socket))
+            if stopper.has_stopped:
+                reply.cut_to(stopper.passed)
+                self._calls.clear()
+        return stopper.has_stopped
 
     def _check(
         self, reply: Reply, text: str, question: Message
@@ -145,7 +185,7 @@ class Conversation:
         if self._model is None:
             return understand(None), CheckedReply(reply, options)
         if self._ranks:
-            conversation = [*self._history, question]
+            conversation = self._with_rounds([*self._history, question])
 
             def messages(table: Table | None) -> list[Message]:
                 return briefing.ranking.messages(
@@ -167,6 +207,9 @@ class Conversation:
             prompt.question(text, self._said, state=state is not None, today=self._today),
         )
         draft = Draft(reply, driver, briefing.interpreter.tables)
+        if self._calls and not draft.lookups:
+            # The message is read when the model has its tools' results.
+            return Understanding(context), CheckedReply(reply, options, draft=draft, is_a_call=True)
         return gated(understand(draft), draft), CheckedReply(reply, options, draft=draft)
 
     def _reread(self) -> Context:
@@ -201,13 +244,27 @@ class Conversation:
         return Driver(
             self._model,
             self._socket,
-            prompt.messages([*self._history, question]),
+            prompt.messages(self._with_rounds([*self._history, question])),
             max_tokens=options.max_tokens,
             grammar=prompt.grammar(said, state=self._socket.state is not None)
             if options.grammar
             else None,
             switch=self._switch if options.grammar else None,
         )
+
+    def _with_rounds(self, conversation: Sequence[Message]) -> list[Message]:
+        rounds = iter(self._rounds)
+        return [
+            each
+            for message in conversation
+            for each in (message, *(next(rounds, ()) if message.role == "user" else ()))
+        ]
+
+    def _prompted(self, conversation: Sequence[Message]) -> list[Message]:
+        briefing = self._briefing
+        if self._ranks:
+            return briefing.ranking.messages(briefing.interpreter.tables[0], conversation)
+        return briefing.prompt(self._table).messages(conversation)
 
     def _remember(self, text: str, question: Message, reply: str, forced: str) -> None:
         self._history += [question, Message("assistant", reply.strip())]
@@ -229,7 +286,7 @@ class Conversation:
 
     def _admit(self, text: str) -> Message:
         """The user's message, once there is room for it and for a reply."""
-        model, briefing = self._model, self._briefing
+        model, most = self._model, self._options.max_tokens
         if self._checks and len(text) > _MOST_CHECKED:
             raise ContextFull(
                 f"the message is too long to check: it has {len(text):,} characters, "
@@ -238,20 +295,19 @@ class Conversation:
         if model is None:
             return Message("user", text)
 
-        def room(*conversation: Message) -> int:
-            if self._ranks:
-                return model.room(
-                    briefing.ranking.messages(briefing.interpreter.tables[0], conversation)
-                )
-            return model.room(briefing.prompt(self._table).messages(conversation))
-
-        if (lacking := _LEAST_ROOM - room(Message("user", text))) > 0:
+        last_rounds = chain.from_iterable(self._rounds[len(self._texts) :])
+        alone = self._prompted([Message("user", text), *last_rounds])
+        if (lacking := _LEAST_ROOM - model.room(alone)) > 0:
             raise ContextFull(f"the prompt is too long for {model.name}, by {lacking:,} tokens")
         question = self._question(text)
-        while self._said and room(*self._history, question) < self._options.max_tokens:
+        while (
+            self._said
+            and model.room(self._prompted(self._with_rounds([*self._history, question]))) < most
+        ):
             # Forgetting costs the KV cache, so it is done seldom and in bulk.
             turns = (len(self._said) + 1) // 2
             del self._said[:turns], self._texts[:turns], self._history[: 2 * turns]
+            del self._rounds[:turns]
             _log.warning("warning: the context is full; forgetting the oldest turns (%d)", turns)
         return question
 

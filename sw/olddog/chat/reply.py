@@ -73,6 +73,14 @@ class Reply:
         """About the last answer."""
         self._answers[-1] = replace(self._answers[-1], notes=(*self._answers[-1].notes, note))
 
+    def cut_to(self, spans: list[Span]) -> None:
+        """Forgets what followed these, since nobody was shown it."""
+        count = sum(span.forced for span in spans)
+        self.spans, self.cut_short = spans, None
+        del self._answers[count:], self.triggers[count:]
+        if not count:
+            self.outcomes = [each for each in self.outcomes if each not in ("answered", "listed")]
+
     def turn(self) -> Turn:
         asked = tuple(dict.fromkeys(self.asked))
         return Turn(

@@ -34,7 +34,13 @@ def trusting_reply(
     reply: Reply, driver: Driver, tables: Sequence[Table], options: ChatOptions
 ) -> Spans:
     """Prose that may have to be replaced is held back until the next trigger, or the end."""
-    teller = _Teller(reply, tables, options)
+    try:
+        yield from _told(reply, driver, _Teller(reply, tables, options))
+    finally:
+        reply.outcomes = _outcomes(reply.triggers)
+
+
+def _told(reply: Reply, driver: Driver, teller: "_Teller") -> Spans:
     text, offset = "", 0  # what the model wrote since the last trigger, and its bytes before that
     with closing(reply.follow(driver)) as events:
         for event in events:
@@ -51,7 +57,6 @@ def trusting_reply(
             yield from teller.answer(event)
             text, offset = "", offset + len(data)
     yield from teller.finish(text)
-    reply.outcomes += _outcomes(reply.triggers)
 
 
 class _Teller:

@@ -1,11 +1,12 @@
 """What came of one reply."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from olddog_implants.errors import Fault
 
 from ..evidence.decision import Outcome
+from ..llm.interface import ToolCall, Usage
 from ..runtime.driver import Limit
 from ..runtime.spans import Span
 from .explain import Answer
@@ -17,13 +18,21 @@ _PRECEDENCE: tuple[Outcome, ...] = ("asked", "listed", "answered", "declined", "
 
 @dataclass(frozen=True)
 class Turn:
-    """One reply. `cut_short` names the limit that ended it, and `asked` the inputs it wants."""
+    """One reply. `cut_short` names the limit that ended it, and `asked` the inputs it wants.
+
+    The fields after `asked` are for the server's clients. `data` is JSON that has been checked,
+    and `refusal` says why there is none.
+    """
 
     spans: tuple[Span, ...]
     answers: tuple[Answer, ...]
     cut_short: Limit | None
     outcome: Outcome = "none"
     asked: tuple[str, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
+    data: str | None = None
+    refusal: str | None = None
+    usage: Usage = field(default_factory=Usage, compare=False)
 
     @property
     def text(self) -> str:

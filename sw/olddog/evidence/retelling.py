@@ -28,10 +28,10 @@ def tells(table: Table, query: Query, word: int, prose: str) -> bool:
         return False  # nothing checks that a sentence keeps each result's values together
     first = table.implant.schema.outputs[0]
     value = in_words(first, first.extract(word))
-    is_told = set(_numbers(value)) <= set(_numbers(prose))
+    is_told = set(numbers_in(value)) <= set(numbers_in(prose))
     if first.vocabulary and not _is_numeral(value):
         wanted = set(first.vocabulary.names(first.extract(word)) or ())
-        is_told = wanted <= {name for _, name in _names(Utterance(prose), first.vocabulary)}
+        is_told = wanted <= names_in(prose, first.vocabulary)
     return is_told and bool(prose.strip()) and not contradicts(table, query, word, prose)
 
 
@@ -42,7 +42,7 @@ def contradicts(table: Table, query: Query, word: int, prose: str) -> bool:
     }
     true = " ".join([*outputs.values(), *(value.text for value in query.values())])
     own = " ".join(field.name for field in (*outputs, *(slot.field for slot in query)))
-    if not set(_numbers(prose)) <= set(_numbers(f"{true} ; {own}")):
+    if not set(numbers_in(prose)) <= set(numbers_in(f"{true} ; {own}")):
         return True
     utterance, truth = Utterance(prose), Utterance(true)
     refusals = set(_REFUSAL.findall(" ".join(utterance.keys)))
@@ -52,6 +52,10 @@ def contradicts(table: Table, query: Query, word: int, prose: str) -> bool:
         or _has_a_stranger(utterance, truth, table, _countries(table, query))
         or any(_misplaces(utterance, field, value, query) for field, value in outputs.items())
     )
+
+
+def names_in(text: str, vocabulary: Vocabulary) -> set[str]:
+    return {name for _, name in _names(Utterance(text), vocabulary)}
 
 
 def _has_a_false_name(utterance: Utterance, truth: Utterance, table: Table) -> bool:
@@ -120,9 +124,9 @@ def _misplaces(utterance: Utterance, field: Field, value: str, query: Query) -> 
     # A number with an input's unit is that input, and "more than 5" is not 5.
     units = {slot.unit for slot in query if slot.unit and not slot.unit.is_money}
     amounts = [
-        each for each in find_amounts(utterance.text) if set(each.values) & set(_numbers(value))
+        each for each in find_amounts(utterance.text) if set(each.values) & set(numbers_in(value))
     ]
-    is_input = set(_numbers(value)) & {n for v in query.values() for n in _numbers(v.text)}
+    is_input = set(numbers_in(value)) & {n for v in query.values() for n in numbers_in(v.text)}
     return not is_input and any(
         each.is_bound or any(unit in units for _, unit in each.readings) for each in amounts
     )
@@ -161,7 +165,7 @@ def _index(vocabulary: Vocabulary) -> NameIndex:
     return NameIndex({name: name for name in vocabulary.codes})
 
 
-def _numbers(text: str) -> Iterator[Decimal]:
+def numbers_in(text: str) -> Iterator[Decimal]:
     """Digits are read as a table writes them, and words as people do."""
     yield from (
         Decimal(n.replace(",", ""))

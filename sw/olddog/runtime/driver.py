@@ -8,7 +8,7 @@ from typing import Literal
 from olddog_implants.errors import OlddogError
 from olddog_sim.device import Reply
 
-from ..llm.interface import ContextFull, LanguageModel, Message
+from ..llm.interface import ContextFull, LanguageModel, Message, Model, OutOfTokens
 from .bursts import Burst, in_bursts
 from .socket import Socket
 from .spans import Span
@@ -18,8 +18,15 @@ Limit = Literal["tokens", "context"]
 GrammarSwitch = Callable[[bytes], str | None]
 
 
-class _OutOfTokens(OlddogError):
-    pass
+def limit_of(error: ContextFull) -> Limit:
+    return "tokens" if isinstance(error, OutOfTokens) else "context"
+
+
+def within(tokens: Iterator[bytes], budget: int) -> Iterator[bytes]:
+    for count, token in enumerate(tokens):
+        if count >= budget:
+            raise OutOfTokens("the reply has reached its limit of tokens")
+        yield token
 
 
 class Driver:
@@ -73,33 +80,27 @@ class Driver:
         """Returns the bytes to force, or none at the end of the model's text."""
         try:
             with closing(self._tokens()) as tokens:
-                for burst, reply in self._fed(self._within_budget(tokens)):
+                for burst, reply in self._fed(within(tokens, self._tokens_left)):
                     yield from self._accept(burst, reply)
                     if reply.forced:
                         return reply.forced
-        except ContextFull:
-            self.cut_short = "context"
-        except _OutOfTokens:
-            self.cut_short = "tokens"
+        except ContextFull as error:
+            self.cut_short = limit_of(error)
         return b""
 
     def _tokens(self) -> Generator[bytes, None, None]:
         written, switched = self._written, None
-        with closing(self._model.write(self._messages, written, self._grammar)) as tokens:
+        model = self._model
+        if isinstance(model, Model):
+            model = model.with_limit(max(self._tokens_left, 1))
+        with closing(model.write(self._messages, written, self._grammar)) as tokens:
             for token in tokens:
                 yield token
                 written += token
                 if self._switch and (switched := self._switch(written)):
                     break
         if switched:
-            yield from self._model.write(self._messages, written, switched)
-
-    def _within_budget(self, tokens: Iterator[bytes]) -> Iterator[bytes]:
-        budget = self._tokens_left
-        for count, token in enumerate(tokens):
-            if count >= budget:
-                raise _OutOfTokens
-            yield token
+            yield from model.write(self._messages, written, switched)
 
     def _fed(self, tokens: Iterator[bytes]) -> Iterator[tuple[Burst, Reply]]:
         """Tokens with the socket's reply to them. The caller stops at a trigger."""
@@ -114,7 +115,7 @@ class Driver:
             try:
                 # A board's round trip hides behind the next forward pass.
                 following = next(bursts, None) if burst.worth_running_ahead else None
-            except (ContextFull, _OutOfTokens) as error:
+            except ContextFull as error:
                 stop = error
             finally:
                 reply = self._socket.collect()

@@ -22,6 +22,10 @@ class Span:
             object.__setattr__(self, "source", "socket")
 
 
+class QuerySpan(Span):
+    """The relation or the program that asked for a forced answer."""
+
+
 def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Each writer's tokens joined into runs. Each forced answer stays a span of its own."""
     result: list[Span] = []
@@ -36,7 +40,9 @@ def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
 def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     """Drops forced answers and the relations or programs that asked. An imitation stays."""
     after_answer, at_blank = False, True
-    for span in _without_host_queries(_without_model_queries(spans, socket)):
+    for span in with_queries_marked(spans, socket):
+        if isinstance(span, QuerySpan):
+            continue
         text = span.text.lstrip() if after_answer and at_blank else span.text
         after_answer = span.forced or (after_answer and not text)
         if text and not span.forced:
@@ -44,28 +50,36 @@ def without_socket_text(spans: Iterable[Span], socket: Socket) -> Iterator[Span]
             yield Span(text, source=span.source)
 
 
-def _without_model_queries(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
+def with_queries_marked(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
+    """The same text. What may be the start of a query is held back until that is known."""
+    return _with_host_queries(_with_model_queries(spans, socket))
+
+
+def _with_model_queries(spans: Iterable[Span], socket: Socket) -> Iterator[Span]:
     explainer, held, passed = Explainer(socket), b"", 0
     for span in chain(spans, [None]):
+        query = b""
         if span and span.source == "model":
             explainer.follow(span.text)
             held += span.text.encode(errors="replace")
             cut = max(explainer.settled() - passed, 0)
             ready, held, passed = held[:cut], held[cut:], passed + cut
         elif span and span.forced and passed + len(held):
-            ready = held[: max(explainer.explain(span.text).start - passed, 0)]
-            held, passed = b"", passed + len(held)
+            cut = max(explainer.explain(span.text).start - passed, 0)
+            ready, query, held, passed = held[:cut], held[cut:], b"", passed + len(held)
         else:
             ready, held, passed = held, b"", 0
             if span:
                 explainer.start_reply()
         if ready:
             yield Span(ready.decode())
+        if query:
+            yield QuerySpan(query.decode())
         if span and span.source != "model":
             yield span
 
 
-def _without_host_queries(spans: Iterable[Span]) -> Iterator[Span]:
+def _with_host_queries(spans: Iterable[Span]) -> Iterator[Span]:
     """The host's part of a query starts a line. Its sentences never reach the socket."""
     held = ""
     for span in chain(spans, [None]):
@@ -74,6 +88,8 @@ def _without_host_queries(spans: Iterable[Span]) -> Iterator[Span]:
             continue
         if ready := held[: held.rfind("\n") + 1] if span and span.forced else held:
             yield Span(ready, source="host")
+        if query := held[len(ready) :]:
+            yield QuerySpan(query, source="host")
         held = ""
         if span:
             yield span

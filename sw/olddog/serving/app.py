@@ -9,6 +9,7 @@ from pydantic import BaseModel, StrictInt, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -18,10 +19,14 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.file_format import implant_from_bytes
 
 from . import reports, tasks
-from .completions import Completions
+from .api.completions import ChatCompletions, TextCompletions
+from .api.replies import Replies
+from .api.responses import Responses
+from .api.responses_request import STATELESS
 from .errors import described, error_response, json_response
-from .guard import PAGE_FILES, Guard
-from .service import Refusal, Service
+from .guard import PAGE_FILES, BodyLimit, Guard
+from .refusal import Refusal
+from .service import Service
 
 MAX_REQUEST_BYTES = 1 << 20
 MAX_IMPLANT_BYTES = 256 << 20
@@ -57,7 +62,11 @@ class _Routes:
         raise Refusal(f"there is no model {request.path_params['name']!r}", 404)
 
     def status(self, _request: Request) -> Response:
-        return json_response(reports.status(self._service))
+        report = reports.status(self._service)
+        return json_response(report, 503 if report.get("failure") else 200)
+
+    def health(self, _request: Request) -> Response:
+        return json_response(*reports.health(self._service))
 
     def live(self, _request: Request) -> Response:
         return json_response(reports.live(self._service))
@@ -73,7 +82,7 @@ class _Routes:
         """The body is a compiled implant. No request can name a file on the server."""
         implant = await run_in_threadpool(implant_from_bytes, await request.body(), "the body")
         await run_in_threadpool(self._service.swap, request.path_params["name"], implant)
-        return await run_in_threadpool(self.status, request)
+        return json_response(await run_in_threadpool(reports.status, self._service))
 
     async def run(self, request: Request) -> Response:
         text = _Text.model_validate_json(await request.body()).text
@@ -85,6 +94,10 @@ def _page_file(name: str, _request: Request) -> Response:
     return Response(content, media_type=_MEDIA_TYPES[PurePath(name).suffix])
 
 
+async def _stored_response(_request: Request) -> Response:
+    raise Refusal(STATELESS, 404)
+
+
 async def _failed(_request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return Response(status_code=204)
@@ -92,9 +105,17 @@ async def _failed(_request: Request, error: Exception) -> Response:
 
 
 def make_app(service: Service, *, key: str | None = None, hosts: Iterable[str] = ()) -> ASGIApp:
-    own, route = _Routes(service), partial(Route, max_body_size=MAX_REQUEST_BYTES)
+    own, route = (
+        _Routes(service),
+        partial(Route, middleware=[Middleware(BodyLimit, MAX_REQUEST_BYTES)]),
+    )
+    respond = Replies(service).respond
     routes = [
-        route("/v1/chat/completions", Completions(service).respond, methods=["POST"]),
+        route("/v1/chat/completions", partial(respond, ChatCompletions), methods=["POST"]),
+        route("/v1/completions", partial(respond, TextCompletions), methods=["POST"]),
+        route("/v1/responses", partial(respond, Responses), methods=["POST"]),
+        route("/v1/responses/{rest:path}", _stored_response, methods=["GET", "POST", "DELETE"]),
+        route("/healthz", own.health),
         route("/v1/models", own.models),
         route("/v1/models/{name:path}", own.model),
         route("/olddog/status", own.status),
@@ -106,7 +127,7 @@ def make_app(service: Service, *, key: str | None = None, hosts: Iterable[str] =
             "/olddog/implants/{name:path}",
             own.swap,
             methods=["PUT"],
-            max_body_size=MAX_IMPLANT_BYTES,
+            middleware=[Middleware(BodyLimit, MAX_IMPLANT_BYTES)],
         ),
         route("/", partial(_page_file, "index.html")),
         *(route(f"/{name}", partial(_page_file, name)) for name in PAGE_FILES),

@@ -15,6 +15,11 @@ from ..llm.interface import ContextFull
 
 _log = logging.getLogger("olddog.serve")
 
+_LONE_SURROGATE = (
+    "the request has a lone surrogate, which is half of a character; "
+    "perhaps a text was cut in the middle of an emoji"
+)
+
 
 def json_response(content: object, status: int = 200) -> Response:
     data = json.dumps(content, ensure_ascii=False).encode(errors="replace")
@@ -35,6 +40,8 @@ def described(error: BaseException) -> tuple[str, int, str | None]:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the request"
+        if first["type"] == "json_invalid" and _has_a_lone_surrogate(first["input"]):
+            return _LONE_SURROGATE, 400, "invalid_unicode"
         return f"{place}: {first['msg'].removeprefix('Value error, ')}", 400, None
     if isinstance(error, HTTPException):
         return error.detail, error.status_code, None
@@ -47,3 +54,12 @@ def described(error: BaseException) -> tuple[str, int, str | None]:
         return str(error), status, None
     _log.error("olddog: a request has met a bug", exc_info=error)
     return "the server has met a bug; see its log", 500, None
+
+
+def _has_a_lone_surrogate(body: bytes) -> bool:
+    """Python's own parser takes one, and pydantic's speaks only of a hex escape."""
+    try:
+        json.dumps(json.loads(body), ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        return isinstance(error, UnicodeEncodeError)
+    return False

@@ -9,6 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .errors import error_response
+from .refusal import Refusal
 
 KEY_VARIABLE = "OLDDOG_KEY"
 PAGE_FILES = (
@@ -23,13 +24,36 @@ PAGE_FILES = (
     "tasks.js",
 )
 
-_OPEN_PATHS = ("/", *(f"/{name}" for name in PAGE_FILES))
+_OPEN_PATHS = ("/", "/healthz", *(f"/{name}" for name in PAGE_FILES))
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+
+class BodyLimit:
+    """Starlette's own limit answers in plain text, which no client of the API can show."""
+
+    def __init__(self, app: ASGIApp, most: int) -> None:
+        self._app, self._most = app, most
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        size = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal size
+            message = await receive()
+            self._check(size := size + len(message.get("body", b"")))
+            return message
+
+        self._check(int(Headers(scope=scope).get("content-length", 0)))
+        await self._app(scope, receive_within_limit, send)
+
+    def _check(self, size: int) -> None:
+        if size > self._most:
+            raise Refusal(f"the request's body is larger than {self._most >> 20} MiB", 413)
 
 
 class Guard:

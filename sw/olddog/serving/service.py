@@ -1,38 +1,27 @@
 """What the routes do, apart from HTTP. Any number of threads can call it."""
 
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
 
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
 from olddog_implants.schema.terms import parse_terms, spell_state
 
-from ..chat.conversation import Conversation
 from ..chat.setup import ChatOptions, ChatSetup
 from ..chat.turn import Turn
 from ..llm import as_model
-from ..llm.interface import LanguageModel
+from ..llm.interface import Cancellation, LanguageModel
 from ..runtime.socket import STATE_ADDRESS, Socket
 from ..runtime.spans import Span, without_socket_text
 from ..runtime.state import parse_state, require_words
 from ..runtime.workbench import Run, run_text
+from .answering import Answering
+from .question import Question
 from .refusal import Abandoned, Refusal
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    system: str = ""
-    earlier: tuple[tuple[str, str], ...] = ()  # what the user said, and the reply
-    max_tokens: int | None = None
-    sampling: Mapping[str, float] = field(default_factory=dict)
-    hide_socket: bool | None = None
-    tasks: bool = False  # it belongs to the stored conversation
 
 
 class _Gate:
@@ -93,26 +82,17 @@ class Service:
     def checks_evidence(self) -> bool:
         return self.model is not None and self.options.checks_evidence(self.model)
 
-    def reply(
-        self, question: Question, emit: Callable[[Span], None], gone: threading.Event
-    ) -> Turn:
+    def reply(self, question: Question, emit: Callable[[Span], None], gone: Cancellation) -> Turn:
         """One reply, from one set of implants, in a conversation that starts and ends with it."""
         if question.tasks:
             raise Refusal(NO_TASKS, 404)
         with self._model_turn, self._gate.passing(), self.socket.conversation() as socket:
             if self.model is None:
                 raise Refusal("this server has no language model: start it without --no-llm", 503)
-            most = self.options.max_tokens
-            chat = Conversation(
-                socket,
-                self.model.with_sampling(question.sampling),
-                self._setup.briefing(socket).with_system(question.system),
-                replace(self.options, max_tokens=min(question.max_tokens or most, most)),
-                earlier=question.earlier,
-            )
-            self._send(chat.stream(question.text), question, emit, gone)
-            assert chat.last_turn is not None
-            return chat.last_turn
+            briefing = self._setup.briefing(socket)
+            answering = Answering(question, socket, self.model, briefing, self.options, gone)
+            self._send(answering.spans(), question, emit, gone)
+            return answering.turn
 
     def _send(
         self,

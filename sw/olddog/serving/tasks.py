@@ -17,12 +17,13 @@ from ..agent.tasks.scheduler import BackBurner, check_for_tasks
 from ..agent.tasks.task_chat import TaskChat
 from ..chat.setup import ChatOptions
 from ..chat.turn import Turn
-from ..llm.interface import LanguageModel
+from ..llm.interface import Cancellation, LanguageModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text
 from .errors import json_response
+from .question import Question
 from .refusal import Refusal
-from .service import NO_TASKS, Question, Service
+from .service import NO_TASKS, Service
 
 
 class _Command(BaseModel):
@@ -67,12 +68,10 @@ class TaskService(Service):
             with self._floor, self._model_turn, self._gate.passing():
                 self._chat.resume()
 
-    def reply(
-        self, question: Question, emit: Callable[[Span], None], gone: threading.Event
-    ) -> Turn:
+    def reply(self, question: Question, emit: Callable[[Span], None], gone: Cancellation) -> Turn:
         if not question.tasks:
             return super().reply(question, emit, gone)
-        if question.earlier or question.system or question.sampling or question.max_tokens:
+        if question.has_settings:
             raise Refusal("with olddog.tasks, send one message and no settings of its own", 400)
         with self._floor, self._model_turn, self._gate.passing():
             self._send(self._chat.stream(question.text), question, emit, gone)

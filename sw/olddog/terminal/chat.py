@@ -8,7 +8,6 @@ Colour only repeats what the marks say.
 import os
 import re
 import sys
-import unicodedata
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from itertools import pairwise
@@ -16,6 +15,7 @@ from typing import Protocol
 
 from olddog.chat.explain import Answer
 from olddog.chat.turn import Turn
+from olddog.runtime.inert import inert as inert
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span, without_socket_text
 
@@ -25,10 +25,8 @@ LEGEND = (
 )
 
 _FORCED_COLOUR, _FAINT = "1;32", "2"
-_LOOK_ALIKE = re.compile(r"POINTING.*(TRIANGLE|POINTER)|ARROWHEAD$|TRIANGULAR BULLET|TRIANGLE$")
 _LINE_START = re.compile(r"(?<=\n)(?=.)")
 _ARROW = re.compile(" (→|->)")
-_REORDERING = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
 _OUTCOMES = {
     "answered": "answered from the table",
     "asked": "asked back",
@@ -120,19 +118,6 @@ def _outcome(turn: Turn) -> str:
         words += f" for {', '.join(turn.asked)}"
     clocks = sum(answer.clocks or 0 for answer in turn.answers)
     return f"{words} ({clocks:,} clocks)" if clocks else words
-
-
-def inert(text: str) -> str:
-    """Text that can neither steer a terminal nor show a mark."""
-    return "".join(ascii(char)[1:-1] if _is_unsafe(char) else char for char in text)
-
-
-def _is_unsafe(char: str) -> bool:
-    return char not in "\n\t" and (
-        unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp")
-        or unicodedata.bidirectional(char) in _REORDERING
-        or _LOOK_ALIKE.search(unicodedata.name(char, "")) is not None
-    )
 
 
 def marked(span: Span) -> str:

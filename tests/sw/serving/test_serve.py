@@ -114,8 +114,7 @@ def test_a_limit_on_tokens(site):
     ("messages", "options", "message"),
     [
         ("Hi", {"n": 2}, "n is not supported"),
-        ("Hi", {"stop": ["⟧"], "stream": True}, "stop is not supported"),
-        ("Hi", {"tools": [{"type": "function"}]}, "tools is not supported"),
+        ("Hi", {"logprobs": True, "stream": True}, "logprobs is not supported"),
         ("Hi", {"max_tokens": 0}, "max_tokens: "),
         ("x" * 30_000, {"stream": True}, "context_length_exceeded|too long"),
         ([], {}, "must end with a text from the user"),

@@ -11,7 +11,7 @@ import openai
 import pytest
 
 from olddog import Socket
-from olddog.serving.completions import MAX_REPLIES
+from olddog.serving.api.replies import MAX_REPLIES
 from tests.support.boards import board_process
 from tests.support.models.scripted_server import STOP, scripted_server
 from tests.support.serving import Parrot, parrot_tokens, serve_command, serving

@@ -44,10 +44,17 @@ class CheckedReply:
         model: Model | None = None,
         messages: Callable[[Table | None], Sequence[Message]] = lambda table: (),
         draft: Draft | None = None,
+        is_a_call: bool = False,
     ) -> None:
         self._reply, self._options, self._socket = reply, options, reply.socket
         self._model = None if model is None else Recorder(model)
-        self._messages, self._draft = messages, draft
+        self._messages, self._draft, self._is_a_call = messages, draft, is_a_call
+
+    @property
+    def has_shown_its_draft(self) -> bool:
+        """Whether every lookup in it has passed the check."""
+        lookups = self._draft.lookups if self._draft else ()
+        return all(each.trigger in self._reply.triggers for each in lookups)
 
     def spans(self, understood: Understanding) -> Spans:
         reply = self._reply
@@ -61,9 +68,11 @@ class CheckedReply:
             yield from self._talk()
         try:
             for decision in understood.decisions:
-                reply.outcomes.append((yield from self._carry_out(decision, understood.of_state)))
+                reply.outcomes.append(decision.outcome)  # in case a stop ends the reply
                 reply.asked += decision.request.asked
+                reply.outcomes[-1] = yield from self._carry_out(decision, understood.of_state)
         except _OutOfTokens:
+            reply.outcomes.pop()
             reply.cut_short = "tokens"
 
     def _carry_out(self, decision: Decision, of_state: bool) -> _Steps:
@@ -87,7 +96,7 @@ class CheckedReply:
         elif draft:
             yield from reply.show(draft.prose)
             reply.cut_short = draft.cut_short
-        if tried_a_query or not (reply.spans or reply.cut_short):
+        if tried_a_query or not (reply.spans or reply.cut_short or self._is_a_call):
             yield from reply.say(wording.NOTHING_FOUND if tried_a_query else wording.NO_LOOKUP)
 
     def _ask(self, decision: Decision) -> _Steps:

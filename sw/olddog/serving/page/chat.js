@@ -46,7 +46,8 @@ async function say(content) {
   try {
     const isHidden = byId("hide").checked;
     // A checked reply has its sentences first, and the lookups beneath them.
-    const request = { messages, stream: true, olddog: { hide_socket: isHidden || isChecked, tasks: hasTasks } };
+    const own = { hide_socket: isHidden || isChecked, cite: false, tasks: hasTasks };
+    const request = { messages, stream: true, olddog: own };
     const response = await call("v1/chat/completions", request, replying.signal);
     for await (const { choices: [choice], olddog } of chunksOf(response)) {
       if (choice.finish_reason) {

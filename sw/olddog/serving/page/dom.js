@@ -42,5 +42,5 @@ export async function call(path, body, signal) {
   if (response.ok) return response;
   const said = await response.json().catch(() => null);
   const message = said?.error?.message ?? `HTTP ${response.status} ${response.statusText}`;
-  throw Object.assign(new Error(message), { status: response.status });
+  throw Object.assign(new Error(message), { status: response.status, said });
 }

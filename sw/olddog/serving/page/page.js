@@ -24,13 +24,15 @@ async function refresh() {
   try {
     status = await (await call("olddog/status")).json();
   } catch (error) {
-    failure = error;
+    // While the device is away, the status still comes, and says why.
+    status = error.said?.failure && error.said;
+    failure = status ? new Error(status.failure) : error;
   }
   const isLocked = failure?.status === 401;
   byId("unlock").hidden = !isLocked;
   byId("trouble").hidden = !failure || (isLocked && !sessionStorage.getItem("key"));
   byId("trouble").textContent = isLocked ? "That is not the key." : (failure?.message ?? "");
-  if (failure) return;
+  if (!status) return;
   document.querySelector("main").hidden = false;
   showStatus(status);
   showChat(status);

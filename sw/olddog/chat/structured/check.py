@@ -1,0 +1,218 @@
+"""Finds the values in a JSON document that no lookup supports.
+
+A property that is named after an output must have its forced value. Any other property might be
+the answer by another name, so it may hold only what was looked up or what the client wrote.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+from olddog_implants.schema.notation import name_key
+from olddog_sim.reference.trigger import Trigger
+
+from ...evidence.cues.utterance import Utterance
+from ...evidence.recognisers.quantities.units import parse_unit
+from ...evidence.recognisers.words import stems
+from ...evidence.retelling import contradicts, names_in, numbers_in
+from ...evidence.slots import Slot, Table
+from ..turn import Turn
+from .facts import Fact, facts_of, is_named, number_in
+
+Path = tuple[str | int, ...]
+
+_YES_OR_NO = ("yes", "no", "true", "false")
+_SENTENCE = re.compile(r"\S.*?(?:[.?!](?!\S)|$)", re.MULTILINE)
+
+
+class Role(Enum):
+    ANSWER = auto()
+    PERHAPS_ANSWER = auto()  # a call to one of several tools, of which one may be for the answer
+    ERRAND = auto()  # a call that the model chose to make, with arguments of its own
+
+
+class Check:
+    """`said` is what the client wrote and its tools returned, and `replied` the earlier replies.
+
+    `is_on_topic`: the user's message speaks of a table, whether or not anything was looked up.
+    """
+
+    def __init__(
+        self,
+        tables: Sequence[Table],
+        turn: Turn,
+        triggers: Sequence[Trigger],
+        *,
+        said: str,
+        replied: str,
+        is_on_topic: bool,
+    ) -> None:
+        self.facts = list(facts_of(tables, triggers))
+        self.is_on_topic = is_on_topic or bool(triggers) or turn.outcome != "none"
+        self._inputs = [slot for table in tables for slot in table.slots]
+        self._outputs = [
+            Slot(table.implant, field) for table in tables for field in table.implant.schema.outputs
+        ]
+        self._said, self._replied = said, replied
+        self._is_whole = turn.outcome == "answered" and not any(each.fault for each in triggers)
+        self._was_looked_up = bool(triggers)
+        hosts = "\n".join(span.text for span in turn.spans if span.source == "host")
+        self._sentences = sorted(_SENTENCE.findall(hosts), key=len, reverse=True)
+
+    def unsupported(self, document: object, role: Role) -> list[Path]:
+        leaves = list(self._leaves(document, (), self.facts, is_pinned=self._is_whole))
+        # Where the answer has a property of its own, the others are only remarks.
+        are_remarks = (
+            role != Role.ANSWER
+            or not self.is_on_topic
+            or any(self._named(path, self._outputs) for path, _, _ in leaves)
+        )
+        return [
+            path
+            for path, value, facts in leaves
+            if not (value is None or self._holds(path, value, facts, role, are_remarks))
+        ]
+
+    def _leaves(
+        self, value: Any, path: Path, facts: list[Fact], *, is_pinned: bool
+    ) -> Iterator[tuple[Path, Any, list[Fact]]]:
+        """Each with the facts that it may speak of. One case of a list must say which it is."""
+        if isinstance(value, dict):
+            for key, own in value.items():
+                if (fitting := self._fitting(facts, key, own)) is not None:
+                    facts, is_pinned = fitting, True
+            for key, own in value.items():
+                fitting = self._with_input(facts, key)  # as in {"economy": 9.0}
+                pinned = is_pinned or bool(fitting)
+                yield from self._leaves(own, (*path, key), fitting or facts, is_pinned=pinned)
+        elif isinstance(value, list) and not self._are_flags(path, value):
+            is_parallel = len(value) == len(facts) and all(map(_is_plain, value))
+            for at, own in enumerate(value):
+                chosen = [facts[at]] if is_parallel else facts
+                yield from self._leaves(
+                    own,
+                    (*path, at),
+                    chosen,
+                    is_pinned=is_pinned or (is_parallel and len(facts) > 1),
+                )
+        else:
+            yield path, value, facts if is_pinned else []
+
+    def _fitting(self, facts: list[Fact], key: str, value: Any) -> list[Fact] | None:
+        """The facts that a property leaves for its neighbours, if it says anything about that."""
+        if value is None or not (_is_plain(value) or self._are_flags((key,), value)):
+            return None
+        if outputs := self._named((key,), self._outputs):
+            rows = [each for each in facts if each.table.implant.schema.has_several_results]
+            return [f for f in rows if any(f.gives(each, value) for each in outputs)] or None
+        if slots := self._named((key,), self._inputs):
+            return [fact for fact in facts if any(fact.has(slot, value) for slot in slots)]
+        return (self._with_input(facts, value) or None) if isinstance(value, str) else None
+
+    def _with_input(self, facts: list[Fact], text: str) -> list[Fact]:
+        return [fact for fact in facts if any(fact.has(slot, text) for slot in fact.query)]
+
+    def _are_flags(self, path: Path, value: object) -> bool:
+        slots = self._named(path, self._inputs + self._outputs)
+        return (
+            isinstance(value, list)
+            and all(isinstance(each, str) for each in value)
+            and any(slot.field.is_flags for slot in slots)
+        )
+
+    def _named(self, path: Path, slots: Sequence[Slot]) -> list[Slot]:
+        key = _key(path)
+        return [slot for slot in slots if is_named(key, slot)]
+
+    def _holds(
+        self, path: Path, value: Any, facts: list[Fact], role: Role, are_remarks: bool
+    ) -> bool:
+        if outputs := self._named(path, self._outputs):
+            if role == Role.ERRAND and not self._was_looked_up:
+                return self._is_quoted(value, f"{self._said}\n{self._replied}")
+            return _is_forced(facts, outputs, value) or (value == "" and not facts)
+        if role == Role.ERRAND:
+            return True
+        if (slots := self._named(path, self._inputs)) and self._is_whole:
+            return any(fact.has(slot, value) for fact in facts for slot in slots)
+        if isinstance(value, bool) or name_key(str(value)) in _YES_OR_NO:
+            return bool(slots) or (are_remarks and self._agrees(path, value, facts))
+        if _is_forced(facts, self._outputs, value) and not slots:
+            return True
+        if (number := number_in(value)) is not None:
+            is_given = number in self._numbers or any(
+                fact.has(slot, value) for fact in self.facts for slot in fact.query
+            )
+            return is_given and (are_remarks or bool(slots))
+        return bool(slots) or self._is_fair(value, facts, are_remarks)
+
+    def _agrees(self, path: Path, value: object, facts: list[Fact]) -> bool:
+        """`"allowed": true` says that an output is `allow`, if it can be."""
+        is_yes, key = name_key(str(value)) in ("yes", "true"), set(stems(_key(path)))
+        for output in self._outputs:
+            for name in output.names:
+                if (own := set(stems(name))) and own == key:
+                    return bool(facts) and all(f.gives(output, name) == is_yes for f in facts)
+        return True
+
+    def _is_fair(self, text: str, facts: list[Fact], are_remarks: bool) -> bool:
+        """Of a string that is not an answer itself."""
+        unit = parse_unit(text)
+        if unit and unit in (slot.unit for slot in self._inputs + self._outputs):
+            return True
+        if self._with_input(facts, text):
+            return are_remarks
+        for sentence in self._sentences:
+            text = text.replace(sentence, " ")
+        if facts:
+            return not all(_contradicts(fact, text) for fact in facts) and (
+                len(facts) == 1 or set(numbers_in(text)) <= self._numbers
+            )
+        if not set(numbers_in(text)) <= self._numbers:
+            return False
+        return not self.is_on_topic or not any(
+            names_in(text, vocabulary) - self._inputs_said
+            for output in self._outputs
+            if (vocabulary := output.field.vocabulary)
+        )
+
+    def _is_quoted(self, value: object, text: str) -> bool:
+        if isinstance(value, list):
+            return all(self._is_quoted(each, text) for each in value)
+        if (number := number_in(value)) is not None:
+            return number in set(numbers_in(text))
+        return not isinstance(value, bool) and name_key(str(value)) in name_key(text)
+
+    @cached_property
+    def _numbers(self) -> set[object]:
+        return set(numbers_in(self._said))
+
+    @cached_property
+    def _inputs_said(self) -> set[str]:
+        """An output may draw on an input's names, as the next room does."""
+        shared = {each.field.vocabulary for each in self._inputs}.intersection(
+            each.field.vocabulary for each in self._outputs
+        )
+        return {name for each in shared if each for name in names_in(self._said, each)}
+
+
+def _is_forced(facts: list[Fact], outputs: Sequence[Slot], value: object) -> bool:
+    return bool(facts) and any(all(fact.gives(each, value) for fact in facts) for each in outputs)
+
+
+def _contradicts(fact: Fact, text: str) -> bool:
+    words = Utterance(text)
+    for each in fact.mentions(words):
+        if each.slot.unit and len(each.place) > 1:
+            text = text.replace(words.quote(each.place), fact.query[each.slot].text)
+    return contradicts(fact.table, fact.query, fact.word, text)
+
+
+def _key(path: Path) -> str:
+    return next((step for step in reversed(path) if isinstance(step, str)), "")
+
+
+def _is_plain(value: object) -> bool:
+    return not isinstance(value, dict | list)

@@ -1,0 +1,76 @@
+"""Reads, validates and amends a JSON document."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.validators import validator_for
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+from olddog_implants.errors import OlddogError
+
+from .check import Path
+
+Schema = Mapping[str, Any]
+
+_FENCED = re.compile(r"\s*```\w*\n(.*)```\s*", re.DOTALL)
+_DEEPEST = 64
+
+
+def parsed(text: str) -> Any:
+    """Raises ValueError. A model whose server enforces no format may put a fence round it."""
+    try:
+        document = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)
+        spelled(document)  # refuses NaN and infinities
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if _is_too_deep(document):
+        raise ValueError("it is nested too deeply")
+    return document
+
+
+def spelled(document: object) -> str:
+    """The client gets this and not the model's text, in which a key might come twice."""
+    return json.dumps(document, ensure_ascii=False, allow_nan=False)
+
+
+def check_schema(schema: Schema) -> None:
+    try:
+        validator_for(schema, Draft202012Validator).check_schema(dict(schema))
+    except SchemaError as error:
+        raise ValueError(f"it is no JSON Schema: {error.message}") from None
+
+
+def misfit(document: object, schema: Schema | None) -> str | None:
+    """Where it breaks the schema. With none, any object will do."""
+    schema = schema or {"type": "object"}
+    # With a registry of its own, the validator fetches nothing.
+    validator = validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+    try:
+        error = next(validator.iter_errors(document), None)
+    except (Unresolvable, RecursionError) as failure:
+        raise OlddogError(f"the schema has a $ref that cannot be followed: {failure}") from None
+    return error and f"{place(tuple(error.path))} breaks the schema's {error.validator!r}"
+
+
+def with_nulls(document: Any, paths: Iterable[Path]) -> Any:
+    root = [json.loads(spelled(document))]
+    for path in paths:
+        parent: Any = root
+        *steps, last = (0, *path)
+        for step in steps:
+            parent = parent[step]
+        parent[last] = None
+    return root[0]
+
+
+def place(path: Path) -> str:
+    return repr(".".join(map(str, path))) if path else "the document"
+
+
+def _is_too_deep(value: object, depth: int = 0) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth > _DEEPEST or any(_is_too_deep(each, depth + 1) for each in items)
