@@ -19,6 +19,7 @@ from olddog_sim.reference.trigger import fault_in
 
 from .chat.explain import Answer
 from .chat.turn import Turn, outcome_of, overall
+from .llm.messages import as_dicts, takes_system, with_system_as_user
 from .prompting.prompt import Prompt
 from .prompting.styles import open_style
 from .runtime.socket import Socket
@@ -44,8 +45,13 @@ _OPERATOR_ENDS = bytes(operator[-1] for operator in (*OPERATORS, "✨".encode())
 _SEPARATORS = SEPARATORS + b";" + LINE_ENDS
 
 
-def messages_for(socket: Socket, text: str, *, style: str = "named") -> list[dict[str, str]]:
-    """A user's text after the prompt that teaches the first implant, for `apply_chat_template`."""
+def messages_for(
+    socket: Socket, text: str, *, style: str = "named", tokenizer: Any = None
+) -> list[dict[str, str]]:
+    """A user's text after the prompt that teaches the first implant, for `apply_chat_template`.
+
+    If the `tokenizer`'s template has no system role, the system text opens the first message.
+    """
     if not socket.implants:
         raise OlddogError("a prompt needs an implant")
     check_state(socket)
@@ -53,7 +59,10 @@ def messages_for(socket: Socket, text: str, *, style: str = "named") -> list[dic
         open_style(style, socket.implants[0], ascii=socket.ascii), socket.state
     )
     messages = prompt.messages([prompt.question(text, state=socket.state is not None)])
-    return [{"role": message.role, "content": message.content} for message in messages]
+    fits = tokenizer is None or takes_system(
+        lambda sample: tokenizer.apply_chat_template(as_dicts(sample), tokenize=False)
+    )
+    return as_dicts(messages if fits else with_system_as_user(messages))
 
 
 class _Vocabulary:

@@ -1,6 +1,6 @@
 """What a conversation is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
@@ -21,6 +21,9 @@ class Message:
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None  # the call that a tool's message answers
+
+
+SAMPLE = (Message("system", "The system's text"), Message("user", "The user's text"))
 
 
 def estimated_tokens(messages: Sequence[Message]) -> int:
@@ -44,6 +47,19 @@ def _plain(message: Message) -> Message:
         return Message("user", f"(The tool gave: {message.content})")
     calls = [f"(I called {call.name} with {call.arguments})" for call in message.tool_calls]
     return Message(message.role, "\n".join(filter(None, [message.content, *calls])))
+
+
+def as_dicts(messages: Sequence[Message]) -> list[dict[str, str]]:
+    """As a chat template reads them."""
+    return [{"role": message.role, "content": message.content} for message in messages]
+
+
+def takes_system(render: Callable[[Sequence[Message]], str]) -> bool:
+    """A chat template that has no system role refuses such a message, or silently drops it."""
+    try:
+        return SAMPLE[0].content in render(SAMPLE)
+    except Exception:  # the template's own code can raise anything
+        return False
 
 
 def with_system_as_user(messages: Sequence[Message]) -> Sequence[Message]:

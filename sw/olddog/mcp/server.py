@@ -11,6 +11,7 @@ import jsonschema
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from olddog_hw.language.mounts import only_by_name
 from olddog_implants.errors import OlddogError
@@ -113,7 +114,8 @@ def make_server(socket: Socket) -> Server[Any]:
         _context: object, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if call.name not in tools:
-            return _failure(f"there is no tool {call.name!r}; there are {', '.join(tools)}")
+            message = f"there is no tool {call.name!r}; there are {', '.join(tools)}"
+            raise MCPError(types.INVALID_PARAMS, message)
         return await asyncio.to_thread(_called, tools[call.name], call.arguments or {})
 
     return Server(

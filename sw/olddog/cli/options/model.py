@@ -1,6 +1,7 @@
 """The options that every command with a language model shares."""
 
 import argparse
+import json
 
 from olddog.chat.chat import Chat
 from olddog.chat.setup import DEFAULT_MAX_TOKENS, TRUSTS, WORDINGS, ChatOptions, check_socket
@@ -27,7 +28,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "--trust",
         choices=TRUSTS,
         help="answer only a query whose every value has evidence, or any that the model writes "
-        "(default: evidence for a local model in the named style)",
+        "(default: evidence for a local model or a GGUF file, in the named style)",
     )
     parser.add_argument(
         "--wording",
@@ -40,7 +41,7 @@ def add_llm_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--llm",
         default=DEFAULT_MODEL,
-        help="a Llama model's Hugging Face name or folder, or the base URL of an "
+        help="a Llama model's Hugging Face name or folder, a GGUF file, or the base URL of an "
         f"OpenAI-compatible server (default: {DEFAULT_MODEL})",
     )
     parser.add_argument("--model", metavar="NAME", help="which of a server's models")
@@ -56,6 +57,12 @@ def add_llm_options(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
         help=f"how long a server may stay silent (default: {DEFAULT_TIMEOUT:g})",
+    )
+    parser.add_argument(
+        "--extra-body",
+        type=_json_object,
+        metavar="JSON",
+        help="fields to add to each request to a server; null takes one of olddog's own away",
     )
     parser.add_argument(
         "--threads", type=positive, metavar="N", help="for the model (default: one a core)"
@@ -78,6 +85,7 @@ def open_llm(options: argparse.Namespace) -> Model:
         model=options.model,
         resume=options.resume,
         timeout=options.timeout,
+        extra_body=options.extra_body,
     )
 
 
@@ -90,6 +98,16 @@ def chat_options(options: argparse.Namespace) -> ChatOptions:
 def open_chat(options: argparse.Namespace, socket: Socket) -> Chat:
     check_socket(socket, options.style)  # before a model is downloaded
     return Chat(socket, open_llm(options), **vars(chat_options(options)))
+
+
+def _json_object(text: str) -> dict[str, object]:
+    try:
+        value = json.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise argparse.ArgumentTypeError(f"this is not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise argparse.ArgumentTypeError('give a JSON object, such as {"top_k": 1}')
+    return value
 
 
 def positive(text: str) -> int:

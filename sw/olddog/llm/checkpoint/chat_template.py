@@ -12,14 +12,13 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.encodings import read_text
 
-from ..messages import Message, with_system_as_user
+from ..messages import SAMPLE, Message, as_dicts, takes_system, with_system_as_user
 from ..thoughts import NO_THINKING, closed
 from .files import Checkpoint, first_line
 from .tokenizer import named_tokens
 
 # These tags mark the assistant's text for training, and write nothing.
 _TRAINING_TAG = re.compile(r"(\{%-?\s*)(end)?generation(\s*-?%\})")
-_PROBE = [Message("system", "The system's text"), Message("user", "The user's text")]
 
 
 class ChatTemplate:
@@ -42,11 +41,8 @@ class ChatTemplate:
             self._template = sandbox.from_string(_source(checkpoint), variables)
         except TemplateError as error:
             raise self._failure(error) from None
-        try:
-            self._takes_system = _PROBE[0].content in self._render(_PROBE)
-        except OlddogError:
-            self._takes_system = False
-        self.render(_PROBE)
+        self._takes_system = takes_system(self._render)
+        self.render(SAMPLE)
 
     def render(self, messages: Sequence[Message]) -> str:
         """The prompt, up to where the assistant's reply begins."""
@@ -56,8 +52,7 @@ class ChatTemplate:
 
     def _render(self, messages: Sequence[Message]) -> str:
         try:
-            plain = [{"role": message.role, "content": message.content} for message in messages]
-            return self._template.render(messages=plain)
+            return self._template.render(messages=as_dicts(messages))
         except Exception as error:  # the template's own code can raise anything
             raise self._failure(error) from None
 

@@ -94,7 +94,7 @@ class _DownloadedEarlier(Checkpoint):
 
 
 def open_on_hub(name: str) -> Checkpoint:
-    from .hub import model_info, try_to_load_from_cache, validate_repo_id
+    from .hub import model_info, validate_repo_id
 
     try:
         validate_repo_id(name)
@@ -104,11 +104,28 @@ def open_on_hub(name: str) -> Checkpoint:
         # Unlike a download, this is not retried, so a machine with no network learns it at once.
         info = model_info(name, timeout=_HUB_SECONDS)
     except Exception as error:
-        config = try_to_load_from_cache(name, "config.json")
-        if not isinstance(config, str):
+        if (folder := _fullest_download(name)) is None:
             raise _hub_error(name, error) from error
-        return _DownloadedEarlier(name, Path(config).parent, _hub_error(name, error))
+        return _DownloadedEarlier(name, folder, _hub_error(name, error))
     return _OnTheHub(name, info.sha, {file.rfilename for file in info.siblings or ()})
+
+
+def _fullest_download(name: str) -> Path | None:
+    """olddog downloads by commit, so the cache knows of no `main`, and not always a config.json."""
+    from .hub import CacheNotFound, scan_cache_dir
+
+    try:
+        repositories = scan_cache_dir().repos
+    except (CacheNotFound, OSError, ValueError):
+        return None
+    revisions = [
+        revision
+        for repository in repositories
+        if (repository.repo_type, repository.repo_id) == ("model", name)
+        for revision in repository.revisions
+    ]
+    best = max(revisions, key=lambda each: (each.size_on_disk, each.last_modified), default=None)
+    return best.snapshot_path if best else None
 
 
 def _hub_error(name: str, error: Exception) -> OlddogError:

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+from collections.abc import Iterable
 from typing import Any
 
 import tokenizers
@@ -41,6 +42,9 @@ class Tokenizer:
 
     def _added_ids(self) -> dict[str, int]:
         return {spelling: token["id"] for spelling, token in self._added.items()}
+
+    def added_tokens(self, spellings: Iterable[str]) -> list[int]:
+        return [self._added[each]["id"] for each in spellings if each in self._added]
 
     def quote(self, text: str) -> str:
         """A message's text, in which `encode_prompt` will find no added token."""

@@ -33,7 +33,9 @@ def converted_folder(name: str) -> Path:
     """Holds the graph and all else that the model needs, so later uses touch no network."""
     source = Path(name).expanduser()
     if not name or source.is_file():
-        raise OlddogError(f"{name!r} is not a model: give a Hugging Face name or a folder")
+        raise OlddogError(
+            f"{name!r} is not a model: give a Hugging Face name, a folder or a GGUF file"
+        )
     try:
         folder = _entry(name, source)
         return cached(folder, _converted, lambda: _convert(name, source, folder))

@@ -40,7 +40,10 @@ def read_config(checkpoint: Checkpoint) -> LlamaConfig:
     with checkpoint.reading("config.json"):
         obstacle = _obstacle(config)
         if obstacle:
-            raise OlddogError(f"{checkpoint.name} is not supported: {obstacle}")
+            raise OlddogError(
+                f"{checkpoint.name} is not supported: {obstacle}; "
+                "to run it with llama.cpp, give its GGUF file as --llm MODEL.gguf"
+            )
         width, heads = _size(config, "hidden_size"), _size(config, "num_attention_heads")
         kv_heads = _size(config, "num_key_value_heads", heads)
         head_size = _size(config, "head_dim", width // heads)

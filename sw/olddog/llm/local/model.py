@@ -10,6 +10,7 @@ from ..checkpoint.chat_template import ChatTemplate
 from ..checkpoint.files import Checkpoint
 from ..checkpoint.tokenizer import Tokenizer
 from ..interface import ContextFull, Message, Model
+from ..thoughts import OPENINGS
 from .convert import GRAPH
 from .llama_config import read_config
 from .prompt_lookup import guess_next
@@ -32,6 +33,7 @@ class LocalModel(Model):
         self._template = ChatTemplate(checkpoint)
         self._network = Network(folder / GRAPH, config.context, threads)
         self._reply: list[int] = []
+        self._thought_openings = self._tokenizer.added_tokens(OPENINGS)
 
     def room(self, messages: Sequence[Message]) -> int:
         return self._context - self.count(messages)
@@ -56,6 +58,7 @@ class LocalModel(Model):
             draft = guess_next(tokens)[: self._context - len(tokens) - 1]
             rows = self._network.logits_along(tokens, draft)
             for logits, guessed in zip(rows, [*draft, None], strict=True):
+                logits[self._thought_openings] = -np.inf
                 if mask:
                     logits[~mask.allowed()] = -np.inf
                 token = int(logits.argmax())

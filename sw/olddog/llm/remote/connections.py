@@ -34,10 +34,13 @@ _sending = threading.local()
 class _Droppable(HTTPConnection):
     """urllib3 offers a request's socket only once the headers have come, which may be never."""
 
+    _used: object = None
+
     def request(self, *arguments: Any, **options: Any) -> None:
         if self.sock is None:
             self.connect()
-        _sending.response.watch(self.sock)
+        _sending.response.watch(self.sock, was_kept=self.sock is self._used)
+        self._used = self.sock
         super().request(*arguments, **options)
 
 
@@ -55,11 +58,11 @@ class _SecurePool(urllib3.HTTPSConnectionPool):
 
 class Response:
     def __init__(self, gone: Cancellation, stack: ExitStack) -> None:
-        self._gone, self._stack = gone, stack
+        self._gone, self._stack, self.was_kept = gone, stack, False
         self._http: urllib3.BaseHTTPResponse | None = None
 
-    def watch(self, connected: socket.socket) -> None:
-        self._socket = connected
+    def watch(self, connected: socket.socket, *, was_kept: bool) -> None:
+        self._socket, self.was_kept = connected, was_kept
         self._stack.enter_context(self._gone.on_set(self._drop))
 
     def receive(self, pool: urllib3.PoolManager, method: str, url: str, body: bytes | None) -> None:
@@ -152,13 +155,16 @@ class Connections:
         data = (
             None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         )
-        for attempt in range(self._retries + 1):
+        attempt = 0
+        while True:
             gone.check()
             with ExitStack() as stack:
                 response = Response(gone, stack)
                 try:
                     response.receive(self._pool, "POST" if data else "GET", url, data)
                 except (Broken, Refused, Silent) as error:
+                    if isinstance(error, Broken) and response.was_kept:
+                        continue  # llama.cpp hangs up after each stream, and does not say so
                     if attempt == self._retries or not error.may_pass:
                         raise
                     pause = error.pause if isinstance(error, Refused) else None
@@ -166,6 +172,7 @@ class Connections:
                     yield response
                     return
             gone.wait(pause or _FIRST_PAUSE * 2**attempt)
+            attempt += 1
 
 
 def _through(proxy: str, options: Mapping[str, Any]) -> urllib3.ProxyManager:

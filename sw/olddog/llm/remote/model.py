@@ -12,7 +12,7 @@ from olddog_implants.errors import OlddogError
 
 from .. import RESUME_CHOICES
 from ..interface import ContextFull, Job, Message, Model, ModelError, OutOfTokens, Schema, Tokens
-from ..messages import BYTES_A_TOKEN, estimated_tokens
+from ..messages import BYTES_A_TOKEN, estimated_tokens, with_system_as_user
 from ..thoughts import UnopenedThoughts, after_unopened_thoughts, without_thoughts
 from . import resuming
 from .chunks import Completion
@@ -37,6 +37,7 @@ class _Learned:
 
     prefills: bool | None
     refused: dict[str, int] = field(default_factory=dict)
+    takes_system: bool = True
     opens_thoughts: bool = False  # in the prompt, so that the reply holds only their closing
 
 
@@ -95,7 +96,10 @@ class RemoteModel(Model):
         return self._write(replace(self._request(messages), schema=schema or {"type": "object"}))
 
     def _request(self, messages: Sequence[Message]) -> Request:
-        return Request(messages, self._job or Job(), self._limit)
+        return Request(messages, self._own_job(), self._limit)
+
+    def _own_job(self) -> Job:
+        return self._job or Job()
 
     def _write(self, request: Request) -> Tokens:
         with self._server.explaining():
@@ -193,6 +197,8 @@ class RemoteModel(Model):
         server, learned, wanted = self._server, self._learned, request
         negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
         while True:
+            if not learned.takes_system:
+                request = replace(request, messages=with_system_as_user(request.messages))
             body = {"model": self.name, **request.fields(self._dialect), **negotiation.fields()}
             try:
                 response = stack.enter_context(
@@ -207,6 +213,10 @@ class RemoteModel(Model):
                     negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
                 elif refusal.is_about_context:
                     raise
+                elif "system role not supported" in said and request.messages[0].role == "system":
+                    if len(request.messages) < 2:
+                        raise
+                    learned.takes_system = False  # Gemma 2's template, under vLLM or SGLang
                 elif "prefill" not in said and negotiation.give_way(refusal, self._extra):
                     continue
                 elif may_take_turns and ("prefill" in said or refusal.status in (400, 422)):
