@@ -22,6 +22,28 @@ def processor(tokenizer):
         yield SocketProcessor(socket, tokenizer)
 
 
+@pytest.mark.parametrize(
+    ("on_system", "first_role"),
+    [
+        ("{{ raise_exception('System role not supported') }}", "user"),
+        ("", "user"),
+        ("{{ m.content }}", "system"),
+    ],
+)
+def test_the_prompt_fits_a_template_with_no_system_role(tmp_path, on_system, first_role):
+    tokenizer = steering.tokenizer_of("byte-level", tmp_path)
+    tokenizer.chat_template = (
+        "{% for m in messages %}{% if m.role == 'system' %}" + on_system + "{% else %}"
+        "{% if m.role == (loop.previtem or {}).role %}{{ raise_exception('Alternate') }}{% endif %}"
+        "{{ m.content }}{% endif %}{% endfor %}"
+    )
+    with Socket(tutorial()) as socket:
+        system = messages_for(socket, "Where to?")[0]["content"]
+        messages = messages_for(socket, "Where to?", tokenizer=tokenizer)
+    assert messages[0]["role"] == first_role
+    assert system in tokenizer.apply_chat_template(messages, tokenize=False)
+
+
 @pytest.mark.parametrize("sampling", [{}, {"do_sample": True, "top_k": 5, "temperature": 1.5}])
 def test_each_row_has_its_own_registers(tokenizer, processor, sampling):
     scripts = [[f"{'.' * n}\nadd r0 {n} r0\nget r0\n", "get_decimal r0\n"] for n in (1, 20, 7)]

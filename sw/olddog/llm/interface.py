@@ -26,6 +26,7 @@ __all__ = [
     "Schema",
     "Tokens",
     "ToolCall",
+    "UnusableSchema",
     "Usage",
 ]
 
@@ -39,6 +40,11 @@ class ContextFull(OlddogError):
 
 class OutOfTokens(ContextFull):
     """The reply has reached a limit of tokens, though the context may have room."""
+
+
+class UnusableSchema(OlddogError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"the model cannot be held to this JSON schema: {cause}")
 
 
 class ModelError(OlddogError):

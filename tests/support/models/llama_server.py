@@ -1,4 +1,4 @@
-"""A real llama-server from conda-forge, running SmolLM2-135M."""
+"""A real llama-server from conda-forge, and GGUF files for it."""
 
 import json
 import socket
@@ -13,24 +13,24 @@ from filelock import FileLock
 from safetensors import safe_open
 
 from olddog.llm.checkpoint.files import open_on_hub
+from olddog.llm.gguf.program import installed_program
 from olddog.llm.local.llama_config import read_config
 from olddog.llm.local.weights import Weights
 from olddog_implants.support.cache import cache_folder
-from olddog_sim.verilator import conda_forge
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CHATML = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+_CONTROLS = ["<|im_start|>", "<|im_end|>"]
 
 
 def _write_gguf(path):
     checkpoint = open_on_hub(MODEL)
     config, writer = read_config(checkpoint), gguf.GGUFWriter(path, "llama")
-    writer.add_context_length(config.context)
-    writer.add_embedding_length(config.width)
-    writer.add_feed_forward_length(config.inner_width)
-    writer.add_block_count(config.layers)
-    writer.add_head_count(config.heads)
-    writer.add_head_count_kv(config.kv_heads)
-    writer.add_layer_norm_rms_eps(config.epsilon)
+    sizes = config.context, config.width, config.inner_width, config.layers
+    _add_shape(writer, *sizes, config.heads, config.kv_heads, config.epsilon)
     writer.add_rope_freq_base(float(config.frequencies[1] ** (-config.head_size / 2)))
     _add_tokenizer(writer, checkpoint)
     names, weights = (
@@ -49,6 +49,20 @@ def _write_gguf(path):
             kind = gguf.GGMLQuantizationType.Q8_0
             values = gguf.quantize(values, kind)
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values, raw_dtype=kind)
+    _finish(writer)
+
+
+def _add_shape(writer, context, width, inner_width, layers, heads, kv_heads, epsilon):
+    writer.add_context_length(context)
+    writer.add_embedding_length(width)
+    writer.add_feed_forward_length(inner_width)
+    writer.add_block_count(layers)
+    writer.add_head_count(heads)
+    writer.add_head_count_kv(kv_heads)
+    writer.add_layer_norm_rms_eps(epsilon)
+
+
+def _finish(writer):
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -73,27 +87,55 @@ def _add_tokenizer(writer, checkpoint):
     writer.add_chat_template(checkpoint.settings("tokenizer_config.json")["chat_template"])
 
 
-def _program_and_model():
+def smollm_gguf():
     model = cache_folder("gguf") / "SmolLM2-135M-Instruct-Q8_0.gguf"
-    prefix = conda_forge.prefix_of("llama.cpp")
-    with FileLock(f"{prefix}.lock"):
-        if not conda_forge.is_installed("llama.cpp"):
-            conda_forge.install("llama.cpp", ">=6000 cpu_*")
+    with FileLock(f"{model}.lock"):
         if not model.exists():
             _write_gguf(model.with_suffix(".draft"))
             model.with_suffix(".draft").replace(model)
-    return prefix / "bin" / "llama-server", model
+    return model
+
+
+def write_tiny_gguf(path, template=CHATML, context=256):
+    """Random weights, and a SentencePiece vocabulary of bytes and a few more tokens."""
+    kinds, width = gguf.TokenType, 32
+    tokens = {"<unk>": kinds.UNKNOWN} | dict.fromkeys(["<s>", "</s>", *_CONTROLS], kinds.CONTROL)
+    tokens |= {f"<0x{byte:02X}>": kinds.BYTE for byte in range(256)}
+    tokens |= dict.fromkeys(["▁", "a", "▁a"], kinds.NORMAL) | {"<think>": kinds.USER_DEFINED}
+    writer = gguf.GGUFWriter(path, "llama")
+    _add_shape(writer, context, width, width, 1, 1, 1, 1e-5)
+    writer.add_tokenizer_model("llama")
+    writer.add_token_list(list(tokens))
+    writer.add_token_types(list(tokens.values()))
+    writer.add_token_scores([0.0] * len(tokens))
+    writer.add_chat_template(template)
+    random = np.random.default_rng(0)
+    squares = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"]
+    tensors = {f"blk.0.{name}": random.normal(0, 0.01, (width, width)) for name in squares}
+    tensors |= dict.fromkeys(["blk.0.attn_norm", "blk.0.ffn_norm", "output_norm"], np.ones(width))
+    # Whatever it reads, it wants most to think, and next to write an `a`.
+    wishes = [{"<think>": 0.2, "a": 0.1}.get(token, 0) for token in tokens]
+    tensors["token_embd"] = np.ones((len(tokens), width))
+    tensors["output"] = np.outer(wishes, np.ones(width))
+    for name, values in tensors.items():
+        writer.add_tensor(f"{name}.weight", values.astype(np.float32))
+    _finish(writer)
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 @contextmanager
 def llama_server(log, *options):
     """Gives its base URL."""
-    program, model = _program_and_model()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    program, model, port = installed_program(), smollm_gguf(), free_port()
     address = f"http://127.0.0.1:{port}"
     command = [program, "-m", model, "--alias", "smol", "--host", "127.0.0.1", "--port", port]
-    command += ["--threads", 1, "--parallel", 1, "--ctx-size", 2048, "--no-warmup", *options]
+    command += ["--threads", 1, "--parallel", 1, "--ctx-size", 2048, "--no-warmup", "--offline"]
+    command += options
     with (
         log.open("wb") as output,
         subprocess.Popen(map(str, command), stdout=output, stderr=output) as server,

@@ -91,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
-        self.send_header("Retry-After-Ms", "1")
+        self.send_header("Retry-After-Ms", str(self.server.retry_after_ms))
         self.send_header("Connection", "close")
         self.end_headers()
         with suppress(OSError):
@@ -100,6 +100,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+    retry_after_ms = 1
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from olddog.llm import open_model
 from olddog.llm.checkpoint.chat_template import ChatTemplate
 from olddog.llm.checkpoint.files import Checkpoint
 from olddog.llm.checkpoint.tokenizer import Tokenizer
-from olddog.llm.interface import ContextFull, Message
+from olddog.llm.interface import Cancelled, ContextFull, Job, Message
 from olddog.llm.local.convert import GRAPH, converted_folder
 from olddog.llm.local.session import Network
 from tests.support import olddog
@@ -234,6 +235,60 @@ def test_two_processes_convert_once(folder):
     assert (errors1 + errors2).count(b"Converting") == 1
 
 
+def test_another_architecture_is_pointed_to_llama_cpp(folder):
+    write_checkpoint(folder, model_type="qwen3")
+    with pytest.raises(OlddogError, match=r"'qwen3'.*--llm MODEL\.gguf"):
+        open_model(folder)
+
+
+def test_a_job_counts_tokens_exactly_and_stops_when_its_client_has_gone(folder):
+    write_checkpoint(folder)
+    model, job = open_model(folder, threads=1), Job()
+    tokens = model.for_job(job).write(HELLO, b"", "start: /[a-z]{50}/")
+    assert len(list(islice(tokens, 3))) == 3
+    assert vars(job.usage) == {
+        "prompt_tokens": CONFIG["max_position_embeddings"] - model.room(HELLO),
+        "completion_tokens": 3,
+        "is_estimate": False,
+    }
+    job.gone.set()
+    with pytest.raises(Cancelled):
+        next(tokens)
+
+
+def test_random_weights_are_held_to_a_json_schema(folder):
+    write_checkpoint(folder)
+    model = open_model(folder, threads=1).for_job(Job())
+    members = {"size": {"enum": ["small", "large"]}, "paid": {"type": "boolean"}}
+    schema = {"properties": members, "required": list(members), "additionalProperties": False}
+    value = json.loads(b"".join(model.write_json(HELLO, {"type": "object", **schema})))
+    assert value["size"] in ("small", "large") and isinstance(value["paid"], bool)
+    with pytest.raises(OlddogError, match="cannot be held to this JSON schema"):
+        list(model.write_json(HELLO, {"$ref": "#/nowhere"}))
+
+
+@pytest.mark.parametrize(
+    ("ending", "rendered"),
+    [
+        ("{% if enable_thinking is false %}no{% else %}<think>{% endif %}", "assistant\nno"),
+        ("<think>{{ '\\n' }}", "<think>\n\n</think>\n\n"),
+    ],
+)
+def test_a_template_leaves_no_room_for_thoughts(folder, ending, rendered):
+    write_checkpoint(folder, template=TEMPLATE + ending)
+    assert ChatTemplate(Checkpoint("tiny", folder)).render(HELLO).endswith(rendered)
+
+
+def test_a_model_cannot_open_its_thoughts(folder, monkeypatch):
+    tokenizer = byte_level_tokenizer()
+    tokenizer["added_tokens"].append({"id": 270, "content": "<think>", "special": False})
+    write_checkpoint(folder, tokenizer=tokenizer)
+    wishes = np.zeros((1, CONFIG["vocab_size"]), np.float32)
+    wishes[0, [270, tokenizer["model"]["vocab"]["a"]]] = 2, 1
+    monkeypatch.setattr(Network, "logits_along", lambda _, __, d: wishes.repeat(len(d) + 1, 0))
+    assert next(open_model(folder, threads=1).write(HELLO, b"", None)) == b"a"
+
+
 def chat_through(port, tmp_path, llm):
     environment = {**os.environ, "HF_HOME": str(tmp_path / "hf"), "NO_PROXY": "127.0.0.1"}
     environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HUB_DISABLE_XET": "1"}
@@ -281,6 +336,18 @@ def test_a_model_is_downloaded_once_and_then_needs_no_network(folder, hub, tmp_p
     requests.clear()
     assert chat_through(port, tmp_path, "test/tiny").stdout == first.stdout
     assert not requests
+
+
+@pytest.mark.slow
+def test_what_olddog_has_downloaded_is_found_with_no_network(folder, hub, tmp_path, cache):
+    write_checkpoint(folder)
+    first = chat_through(hub[0], tmp_path, "test/tiny")
+    shutil.rmtree(cache)  # only Hugging Face's own cache is left
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        second = chat_through(deaf.getsockname()[1], tmp_path, "test/tiny")
+    assert (second.returncode, second.stdout) == (0, first.stdout), second.stderr
+    assert "Converting" in second.stderr
 
 
 def test_a_refusal_comes_before_the_weights_are_downloaded(folder, hub, tmp_path):

@@ -1,13 +1,14 @@
 """The client for OpenAI-compatible servers, against scripted faults and a real llama-server."""
 
 from contextlib import contextmanager
+from itertools import islice
 
 import pytest
 
 from olddog import Chat, OlddogError, Socket, Span
 from olddog.cli import main
 from olddog.llm import open_model
-from olddog.llm.interface import ModelError
+from olddog.llm.interface import Job, Message, ModelError
 from tests.support.models.scripted_server import DROP, STOP, ending, refusal, scripted_server
 from tests.support.sockets import forced, tutorial
 
@@ -140,9 +141,8 @@ def test_a_failure_is_never_passed_off_as_a_reply(scripts, message, status):
 
 @pytest.mark.parametrize("silence", [[5.0], [0.02, {}] * 250])
 def test_a_silent_server_times_out(silence):
-    with chatting(*[["Go", *silence, STOP]] * 3, timeout=0.2) as (chat, _):
-        with pytest.raises(ModelError, match=r"wrote nothing for 0\.2 s"):
-            chat.say("Where to?")
+    with pytest.raises(ModelError, match=r"wrote nothing for 0\.2 s"):
+        reply(*[["Go", *silence, STOP]] * 3, timeout=0.2)
 
 
 @pytest.mark.parametrize(
@@ -202,3 +202,13 @@ def test_a_real_model_behind_llama_server_asks_and_goes_on(llama_server, caplog,
     assert "room: Flyway; items: " in query.text
     assert prose.text.strip() and not prose.forced
     assert "refuses" not in caplog.text
+
+
+@pytest.mark.slow
+def test_llama_server_continues_a_prefill_and_counts_a_dropped_stream(llama_server):
+    model, job = open_model(llama_server), Job()
+    tokens = model.for_job(job).write([Message("user", "Count to 20.")], b"1, 2, 3,", None)
+    assert b"".join(islice(tokens, 3)) == b" 4,"
+    tokens.close()
+    assert (job.usage.completion_tokens, job.usage.is_estimate) == (3, False)
+    assert model._learned.prefills

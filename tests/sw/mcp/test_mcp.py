@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.shared.exceptions import MCPError
 
 import olddog
 from olddog import Socket
@@ -96,13 +97,22 @@ def test_values_of_every_kind_go_there_and_back(server):
         ),
         ("run_microcode", {"program": "set 1 r0"}, "nothing ran"),
         ("run_microcode", {"program": "\n" * 20_000}, "the limit is 16,384"),
-        ("nothing", {}, "there is no tool"),
     ],
 )
 def test_what_has_no_answer_is_an_error_that_the_model_can_read(server, tool, arguments, message):
     _, [result] = session(server, (tool, arguments))
     assert result.is_error
     assert message in result.content[0].text
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(server):
+    async def call():
+        async with Client(server) as client:
+            with pytest.raises(MCPError, match="no tool 'nothing'; there are tutorial") as failure:
+                await client.call_tool("nothing", {})
+            return failure.value.code
+
+    assert asyncio.run(call()) == -32602
 
 
 def test_a_call_sees_nothing_of_the_one_before(server):

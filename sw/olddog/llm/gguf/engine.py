@@ -87,7 +87,7 @@ class Engine(Server):
             raise
 
     def _start(self) -> None:
-        port = _free_port()
+        port = self._port = _free_port()
         self.url, self._was_up = f"http://{_HOST}:{port}", False
         self._deadline = time.monotonic() + self.timeout
         self.process = Process([*self._command, "--port", str(port)], self._environment)
@@ -136,14 +136,14 @@ class Engine(Server):
             timer.cancel()
 
     def _after_a_false_start(self, ending: str) -> None:
-        said = "".join(self.process.last_lines)
-        if "couldn't bind" in said:
+        if _is_taken(self._port):  # its own word on that may be lost as it exits
             self._clashes += 1
             if self._clashes % _PORTS_TRIED:
                 return self._restart()
             raise self._cannot_start(
                 f"{_PORTS_TRIED} ports were taken before it could listen, the last at {self.url}"
             )
+        said = "".join(self.process.last_lines)
         is_too_old = "invalid argument" in said or "unknown model architecture" in said
         advice = f"; name a newer llama-server in {PROGRAM_VARIABLE}" if is_too_old else ""
         raise self._cannot_start(f"{self._command[0]} {ending}{self._last_words()}{advice}")
@@ -170,6 +170,12 @@ def _check_start(file: Path) -> None:
         raise OlddogError(f"{file} is only Git LFS's pointer to a model; run `git lfs pull`")
     if not start.startswith(b"GGUF"):
         raise OlddogError(f"{file} is not a GGUF file, since it does not start with 'GGUF'")
+
+
+def _is_taken(port: int) -> bool:
+    with suppress(OSError), socket.create_server((_HOST, port)):
+        return False
+    return True
 
 
 def _free_port() -> int:

@@ -10,11 +10,19 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..interface import Cancellation, ContextFull, Job, Message, OutOfTokens, Schema, Tokens
+from ..interface import (
+    Cancellation,
+    ContextFull,
+    Job,
+    Message,
+    OutOfTokens,
+    Schema,
+    Tokens,
+    UnusableSchema,
+)
 from ..local.ranking import path_probabilities
-from ..messages import without_tools
 from ..remote.dialects import Fields
-from ..remote.errors import Broken, Refused
+from ..remote.errors import Broken, Refused, printable
 from ..remote.gbnf import to_gbnf
 from ..remote.model import RemoteModel
 from ..remote.request import patched
@@ -28,7 +36,7 @@ _SURE_BIAS = 1000.0
 
 
 class GgufModel(RemoteModel):
-    """Tools and JSON go through chat completions, where llama.cpp knows each model's format."""
+    """Only tools go through chat completions, where llama.cpp knows each model's format."""
 
     can_rank = True
 
@@ -67,13 +75,17 @@ class GgufModel(RemoteModel):
             elif self.calls_tools and job.tools and job.tool_choice != "none":
                 yield from super().write(self._prompts.quoted(messages, job.gone), written, grammar)
             else:
-                with closing(self._completed(messages, written, grammar, job)) as pieces:
-                    yield from (piece.encode() for piece in without_thoughts(pieces))
+                shape = {"grammar": to_gbnf(grammar)} if grammar else {}
+                yield from self._reply(messages, written, shape)
 
     def write_json(self, messages: Sequence[Message], schema: Schema | None) -> Tokens:
         with self._server.explaining():
-            quoted = self._prompts.quoted(without_tools(messages), self._own_job().gone)
-        return super().write_json(quoted, schema)
+            try:
+                yield from self._reply(messages, b"", {"json_schema": schema or {"type": "object"}})
+            except Refused as refusal:
+                if refusal.status is None or refusal.is_about_context:
+                    raise
+                raise UnusableSchema(printable(refusal.message)) from refusal
 
     def rank(
         self, messages: Sequence[Message], written: bytes, texts: Sequence[str]
@@ -117,14 +129,18 @@ class GgufModel(RemoteModel):
         scores[list(listed)] = list(listed.values())
         return scores
 
+    def _reply(self, messages: Sequence[Message], written: bytes, shape: Fields) -> Tokens:
+        with closing(self._completed(messages, written, shape, self._own_job())) as pieces:
+            yield from (piece.encode() for piece in without_thoughts(pieces))
+
     def _completed(
-        self, messages: Sequence[Message], written: bytes, grammar: str | None, job: Job
+        self, messages: Sequence[Message], written: bytes, shape: Fields, job: Job
     ) -> Generator[str, None, None]:
         prompt, counted = self._start(messages, written, job), 0
         if len(prompt) >= self._context:
             raise self._full()
         body = {"temperature": 0, **job.sampling, "logit_bias": self._banned}
-        body |= {"n_predict": self._limit or -1, "grammar": to_gbnf(grammar) if grammar else ""}
+        body |= {"n_predict": self._limit or -1, **shape}
         body = patched(body, self._extra) | {"prompt": prompt, "stream": True}
         with self._server.request("completion", body, job.gone) as response:
             for data in filter(None, response.events()):

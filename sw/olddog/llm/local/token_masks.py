@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from olddog_implants.errors import OlddogError
 
 from ..checkpoint.tokenizer import Tokenizer
+from ..interface import UnusableSchema
 
 
 class Vocabulary:
@@ -35,7 +36,7 @@ class TokenMask:
         if self._matcher.is_error():
             cause = self._matcher.get_error().splitlines()[0]
             if self._is_json:
-                raise OlddogError(f"the model cannot be held to this JSON schema: {cause}")
+                raise UnusableSchema(cause)
             raise OlddogError(f"the query's grammar failed ({cause}); try without the grammar")
         size = len(self._vocabulary.tokens)
         allowed = np.unpackbits(bits, count=size, bitorder="little").astype(np.bool_)

@@ -141,21 +141,24 @@ class RemoteModel(Model):
 
     def _prefills(self, job: Job) -> bool:
         """That depends on the model's template, so the model is asked, once."""
-        if self._learned.prefills is None:
-            probe = Request(
-                resuming.PROBE,
-                Job(gone=job.gone),
-                resuming.PROBE_TOKENS,
-                resuming.PROBE_PREFILL,
-                prefills=True,
-            )
-            with ExitStack() as stack, suppress(UnopenedThoughts):
+        learned = self._learned
+        if learned.prefills is None:
+            with suppress(Broken):  # turns always work, and the next reply can ask again
+                learned.prefills = self._probe(Job(gone=job.gone))
+        return bool(learned.prefills)
+
+    def _probe(self, job: Job) -> bool:
+        probe = Request(resuming.PROBE, job, resuming.PROBE_TOKENS, resuming.PROBE_PREFILL, True)
+        try:
+            with ExitStack() as stack:
                 pieces = without_thoughts(self._open(probe, stack).pieces())
-                is_continued = resuming.continues_the_probe(pieces)
-                if self._learned.prefills is None:  # unless it was refused
-                    self._learned.prefills = is_continued
-            self._learned.prefills = bool(self._learned.prefills)
-        return self._learned.prefills
+                return resuming.continues_the_probe(pieces)
+        except UnopenedThoughts:
+            return False
+        except Refused as refusal:
+            if refusal.status not in (None, 400, 422, 500):  # a template may have raised
+                raise
+            return False
 
     def _unbroken(self, request: Request) -> Generator[str, None, None]:
         """After a break the same request is sent again, and must repeat what it had written.
@@ -207,7 +210,7 @@ class RemoteModel(Model):
                 break
             except Refused as refusal:
                 said = refusal.message.lower()
-                may_take_turns = request.prefills and self._resume == "auto"
+                may_take_turns = request.prefills and self._resume == "auto" and learned.prefills
                 if request.limit and _is_about_the_limit(refusal):
                     request = replace(request, limit=None)  # the server's own is lower
                     negotiation = Negotiation(request.wishes(self._dialect), learned.refused)

@@ -44,7 +44,7 @@ class Request:
             described = {"name": "reply", "schema": self.schema}
             formats = [{"type": "json_schema", "json_schema": described}, {"type": "json_object"}]
             shapes = [{"response_format": each} for each in formats]
-            signs = ("schema", "json", "grammar")
+            signs = ("schema", "json", "grammar", "samplers")
             wishes.append(Wish("a format of JSON", shapes, signs, lasting=False))
         # A server holds calls to a grammar of its own, and takes no second one.
         elif self.grammar and dialect.grammar_field and not self._tools:
