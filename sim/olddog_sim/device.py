@@ -82,5 +82,9 @@ class Device(ABC):
         """Clocks spent on text so far. None on a device that is not RTL."""
         return None
 
+    def failure(self) -> str | None:
+        """Why the device can no longer be trusted, if so. A board is asked."""
+        return None
+
     def close(self) -> None:  # noqa: B027 - most devices hold nothing to release
         """Release the device."""

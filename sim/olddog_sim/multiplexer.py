@@ -24,6 +24,8 @@ class _Shared:
         self.holder: Share | None = None  # whose conversation the device has now
         self.settings: Settings | None = None
         self.loads = 0
+        self.last_load = ""  # what a conversation from before it is told
+        self.failure: str | None = None
         self.is_open = True
 
 
@@ -49,18 +51,25 @@ class Share(Device):
             self._clocks = source.clocks or 0
 
     @contextmanager
-    def _common(self) -> Iterator[Device]:
-        with self._shared.lock:
-            if not self._shared.is_open:
+    def _common(self, *, to_load: bool = False) -> Iterator[Device]:
+        shared = self._shared
+        with shared.lock:
+            if not shared.is_open:
                 raise DeviceError("the socket is closed")
-            yield self._shared.device
+            if shared.failure and not to_load:
+                raise DeviceError(shared.failure)
+            try:
+                yield shared.device
+            except DeviceError:
+                self.failure()
+                raise
 
     @contextmanager
-    def _own(self) -> Iterator[Device]:
-        with self._common() as device:
+    def _own(self, *, to_load: bool = False) -> Iterator[Device]:
+        with self._common(to_load=to_load) as device:
             shared = self._shared
             if self._loads != shared.loads:
-                raise DeviceError("the implants were replaced during this conversation")
+                raise DeviceError(f"{shared.last_load} during this conversation")
             if shared.holder is not self:
                 if shared.holder is not None:
                     shared.holder._parked = device.save()
@@ -83,9 +92,40 @@ class Share(Device):
             self._clocks += (device.clocks or 0) - (before or 0)
 
     def load(self, mounts: Mounts) -> None:
-        with self._own() as device:
-            self._loads = self._shared.loads = self._loads + 1
+        with self._own(to_load=True) as device:
+            self._end_the_others("the implants were replaced")
             device.load(mounts)
+            self._shared.failure = None
+
+    def _end_the_others(self, cause: str) -> None:
+        self._loads = self._shared.loads = self._shared.loads + 1
+        self._shared.last_load = cause
+
+    @property
+    def known_failure(self) -> str | None:
+        """Never waits for the device."""
+        return self._shared.failure
+
+    def failure(self) -> str | None:
+        shared = self._shared
+        with shared.lock:
+            if shared.is_open and not shared.failure:
+                shared.failure = shared.device.failure()
+            return shared.failure
+
+    def release(self) -> None:
+        """Close a device that has failed, so that its port can be opened again."""
+        with self._shared.lock:
+            self._shared.device.close()
+
+    def take_over(self, device: Device) -> None:
+        """Go on with a device that has the implants, the live words and this share's settings."""
+        shared = self._shared
+        with self._common(to_load=True):
+            self._end_the_others("the connection to the board was lost")
+            self._parked, self._deferred = None, b""
+            shared.device, shared.holder, shared.settings = device, self, self._settings
+            shared.failure = None
 
     def configure(self, settings: Settings) -> None:
         with self._own() as device:

@@ -59,6 +59,7 @@ class SerialDevice(StreamDevice):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._is_half_loaded = False
         board = self.identify()
         try:
             self._without = board.without
@@ -74,6 +75,10 @@ class SerialDevice(StreamDevice):
     @property
     def clocks(self) -> None:
         return None
+
+    def failure(self) -> str | None:
+        half_loaded = f"the {self._name} has not taken its implants"
+        return self._session.failure() or (half_loaded if self._is_half_loaded else None)
 
     def close(self) -> None:
         self._session.close()
@@ -98,10 +103,12 @@ class SerialDevice(StreamDevice):
         layout = lay_out(mounts, board)
         flash_is_right = not layout.flash or self._flash_holds(board, layout.flash)
         if layout.hash != board.loaded_hash or not flash_is_right:
+            self._is_half_loaded = True
             self._unmount(layout.directory_at)
             if not flash_is_right:
                 self._write_flash(board, layout.flash)
             self._write_ram(layout)
+        self._is_half_loaded = False
         self.reset()
 
     def _unmount(self, directory: int) -> None:

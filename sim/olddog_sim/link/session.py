@@ -4,6 +4,7 @@ import itertools
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Protocol
 
 from olddog_hw.isa import CONTROL
@@ -90,6 +91,13 @@ class Session:
             self._send(Request.DATA, unsent[:room])
             unsent = unsent[room:]
 
+    def failure(self) -> str | None:
+        """An empty frame finds out whether the board still has this session."""
+        if not self._broken:
+            with suppress(DeviceError):
+                self.exchange((), 0, GIVE_UP_SECONDS)
+        return self._broken
+
     def close(self) -> None:
         """Leave the board in terminal mode, if it is still there."""
         try:
@@ -97,6 +105,7 @@ class Session:
         except DeviceError:
             pass
         finally:
+            self._broken = self._broken or f"{self._name} is closed"
             self._port.close()
 
     def _greet(self, request: Request, bauds: Sequence[int], seconds: float) -> None:

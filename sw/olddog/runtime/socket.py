@@ -5,6 +5,7 @@ import operator
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import TracebackType
@@ -16,7 +17,7 @@ from olddog_hw.language.syntax import DEFAULT_LIMIT, MAX_LIVE_WORDS, REGISTERS
 from olddog_implants.errors import Fault, OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import WORD_MAX, dotted, parse_word
-from olddog_sim.device import Device, Reply
+from olddog_sim.device import Device, DeviceError, Reply
 from olddog_sim.multiplexer import Share
 from olddog_sim.registry import open_device
 
@@ -161,27 +162,71 @@ class Socket:
                 if self.implants and all(each.schema.is_wide for each in self.implants):
                     raise OlddogError(only_by_name(self.implants[0]))
                 live[_word(address)] = _word(word)
-            if len(live) > MAX_LIVE_WORDS:
-                raise OlddogError(f"a socket holds at most {MAX_LIVE_WORDS} live words")
+            _check_count(live)
             self._device.write_live(live)
             self._live.clear()
             self._live.update(live)
         for watcher in tuple(self.live_watchers):
             watcher()
 
-    def load(self, *implants: ImplantLike | tuple[ImplantLike, Word]) -> None:
+    def load(
+        self, *implants: ImplantLike | tuple[ImplantLike, Word], state: Word | None = None
+    ) -> None:
         """Replace the implants, and start a new conversation. Any other conversation ends.
 
-        If the device refuses them, the old ones stay.
+        A `state` changes together with them. If the device refuses or fails, the old ones stay.
         """
         mounts = mounts_of(implants)
         with self._lock:
+            live = self._live | ({} if state is None else {STATE_ADDRESS: _word(state)})
+            _check_count(live)
             try:
                 self._device.load(mounts)
-            except OlddogError:
-                self._device.load(self._mounts)
+                if state is not None:
+                    self._device.write_live(live)
+            except OlddogError as error:
+                try:
+                    self._device.load(self._mounts)
+                except DeviceError:
+                    raise error from None  # the first error has the cause
                 raise
             self._mounts = mounts
+            self._live.update(live)
+        for watcher in () if state is None else tuple(self.live_watchers):
+            watcher()
+
+    @property
+    def failure(self) -> str | None:
+        """Why the board is out of use, as far as a conversation or `reconnect` has found."""
+        return self._opened.known_failure if isinstance(self._opened, Share) else None
+
+    def reconnect(self, on_failure: Callable[[str], None] = lambda _cause: None) -> None:
+        """Ask a board whether it was reset or unplugged. If so, end every conversation, open its
+        port again, and load the implants and live words. Raises `DeviceError` until that works."""
+        with self._lock:
+            share = self._share()
+        if not (cause := share.failure()):
+            return
+        on_failure(cause)
+        with self._lock:
+            if not share.known_failure:
+                return
+            # Every change fails from here on, so these stay current without the lock.
+            share.release()
+            mounts, live = self._mounts, dict(self._live)
+        with ExitStack() as on_error:
+            device = on_error.enter_context(closing(open_device(self._device_name)))
+            device.load(mounts)
+            device.configure(self._settings)
+            device.write_live(live)
+            with self._lock:
+                share.take_over(device)
+            on_error.pop_all()
+
+    def _share(self) -> Share:
+        if not isinstance(device := self._device, Share):
+            self._opened = device = Share(device, self._settings)
+        return device
 
     def conversation(self, *, microcode: bool | None = None) -> "Socket":
         """A socket with its own registers and parser, on the same device and live words.
@@ -189,12 +234,11 @@ class Socket:
         Each can be used from a thread of its own. Closing this socket closes them all.
         """
         with self._lock:
-            if not isinstance(self._device, Share):
-                self._opened = Share(self._device, self._settings)
+            share = self._share()
             other = copy.copy(self)
             if microcode is not None:
                 other._settings = replace(self._settings, microcode=microcode)
-            other._opened = Share(self._device, other._settings)
+            other._opened = Share(share, other._settings)
         return other
 
     def read(self, address: Word) -> int:
@@ -246,6 +290,11 @@ def mounts_of(implants: Iterable[ImplantLike | tuple[ImplantLike, Word]]) -> Mou
 def _mount(entry: ImplantLike | tuple[ImplantLike, Word]) -> Mount:
     source, base = (entry[0], _word(entry[1])) if isinstance(entry, tuple) else (entry, None)
     return Mount(source if isinstance(source, Implant) else Implant.load(source), base)
+
+
+def _check_count(live: Mapping[int, int]) -> None:
+    if len(live) > MAX_LIVE_WORDS:
+        raise OlddogError(f"a socket holds at most {MAX_LIVE_WORDS} live words")
 
 
 def _word(value: Word) -> int:
