@@ -16,6 +16,7 @@ GROUPS = {
     "startup": "olddog.bench.host.startup",
     "simulation": "olddog.bench.processor.simulation",
     "tokens": "olddog.bench.host.tokens",
+    "proxy": "olddog.bench.host.proxy",
     "silicon": "olddog.bench.fpga.silicon",
     "rom": "olddog.bench.fpga.rom",
 }
