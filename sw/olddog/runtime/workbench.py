@@ -24,6 +24,7 @@ class Run:
     registers: dict[str, int]
     clocks: int | None
     read: Trigger | None
+    triggers: tuple[Trigger, ...]
 
 
 def run_text(parent: Socket, text: str) -> Run:
@@ -32,14 +33,22 @@ def run_text(parent: Socket, text: str) -> Run:
     if len(data) > MAX_TEXT_BYTES:
         raise OlddogError(f"the text has {len(data):,} bytes; the limit is {MAX_TEXT_BYTES:,}")
     deadline = time.monotonic() + _MOST_SECONDS
-    spans, complaints, read = [], [], None
+    spans, complaints, triggers, read = [], [], [], None
     with parent.conversation(microcode=True) as socket:
         for piece in play(socket, data.decode(), explain_all=True):
             trigger = piece.trigger
             spans.append(Span(piece.text.decode(errors="replace"), forced=trigger is not None))
             complaints += [piece.complaint] if piece.complaint else []
+            triggers += [trigger] if trigger else []
             if trigger and (trigger.is_read or trigger.kind == Kind.UNEXPLAINED):
                 read = trigger
             if time.monotonic() > deadline:
                 raise OlddogError(f"the text was stopped after {_MOST_SECONDS} s")
-        return Run(merged(spans), tuple(complaints), socket.registers(), socket.clocks, read)
+        return Run(
+            merged(spans),
+            tuple(complaints),
+            socket.registers(),
+            socket.clocks,
+            read,
+            tuple(triggers),
+        )

@@ -15,6 +15,7 @@ from ..evidence.headers import holds_addresses
 from ..runtime.socket import Socket
 from ..runtime.workbench import Run
 from .service import Service
+from .upkeep.audit import sha256_of
 
 _MOST_NAMES = 2000
 
@@ -22,6 +23,10 @@ _MOST_NAMES = 2000
 def status(service: Service) -> dict[str, Any]:
     socket = service.socket
     return {
+        "failure": service.failure(),
+        "replies": service.replies,
+        "swapping": service.is_swapping,
+        "watch": service.watcher.report() if service.watcher else [],
         "model": service.model and service.model.name,
         "device": socket.device,
         "hide_socket": service.hide_socket,
@@ -36,7 +41,7 @@ def status(service: Service) -> dict[str, Any]:
 
 def health(service: Service) -> tuple[dict[str, Any], int]:
     """Anyone may ask, so it names no cause."""
-    return {"status": "ok"}, 200
+    return ({"status": "unavailable"}, 503) if service.failure() else ({"status": "ok"}, 200)
 
 
 def live(service: Service) -> dict[str, str]:
@@ -56,6 +61,7 @@ def _implant(implant: Implant, base: int | None) -> dict[str, Any]:
     return {
         "name": implant.name,
         "description": implant.description,
+        "sha256": sha256_of(implant),
         "base": None if base is None else dotted(base),
         "wide": is_wide,
         "facts": implant.facts,

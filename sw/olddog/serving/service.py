@@ -1,16 +1,17 @@
 """What the routes do, apart from HTTP. Any number of threads can call it."""
 
-import threading
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
-from olddog_implants.errors import OlddogError, QueryError
+from olddog_implants.errors import QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.notation import name_key, parse_word
 from olddog_implants.schema.terms import parse_terms, spell_state
 
+from ..chat.explain import as_understood
 from ..chat.setup import ChatOptions, ChatSetup
-from ..chat.turn import Turn
+from ..chat.turn import Turn, outcome_of, overall
 from ..llm import as_model
 from ..llm.interface import Cancellation, LanguageModel
 from ..runtime.socket import STATE_ADDRESS, Socket
@@ -19,43 +20,15 @@ from ..runtime.state import parse_state, require_words
 from ..runtime.workbench import Run, run_text
 from .answering import Answering
 from .question import Question
-from .refusal import Abandoned, Refusal
+from .refusal import Refusal
+from .upkeep.audit import AuditLog, Entry, sha256_of
+from .upkeep.board import BoardKeeper
+from .upkeep.waiting import Gate, Line
+
+if TYPE_CHECKING:
+    from .upkeep.watching import Watcher
 
 NO_TASKS = "this server keeps no tasks: start it with --tasks FILE"
-
-
-class _Gate:
-    """Lets in many conversations, or one change of implants. A change goes first."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._inside = 0
-        self._is_shut = False
-
-    @contextmanager
-    def passing(self) -> Iterator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._is_shut)
-            self._inside += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._inside -= 1
-                self._changed.notify_all()
-
-    @contextmanager
-    def shut(self) -> Iterator[None]:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._is_shut)
-            self._is_shut = True
-            self._changed.wait_for(lambda: not self._inside)
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._is_shut = False
-                self._changed.notify_all()
 
 
 class Service:
@@ -69,28 +42,80 @@ class Service:
         *,
         hide_socket: bool = False,
         cite: bool = False,
+        log: AuditLog | None = None,
     ) -> None:
         self.socket, self.model = socket, None if model is None else as_model(model)
         self.options, self.hide_socket, self.cite = options, hide_socket, cite
-        self._gate, self._setup = _Gate(), ChatSetup(options)
-        is_remote = self.model and self.model.is_remote
-        self._model_turn = nullcontext() if is_remote else threading.Lock()
+        self.watcher: Watcher | None = None
+        self._log, self._board = log or AuditLog(), BoardKeeper(socket)
+        self._gate, self._setup = Gate(), ChatSetup(options)
+        self._model_line = Line(is_open=self.model is None or self.model.is_remote)
+        self._under_way: set[Entry] = set()
         socket.conversation().close()  # from here on the device is behind its lock
-        self._check_prompt()
+        self._check_prompt(socket)
 
     @property
     def checks_evidence(self) -> bool:
         return self.model is not None and self.options.checks_evidence(self.model)
 
+    @property
+    def replies(self) -> int:
+        """How many are being written, or wait for their turn."""
+        return len(self._under_way)
+
+    @property
+    def is_swapping(self) -> bool:
+        return self._gate.is_shut
+
+    def failure(self) -> str | None:
+        """Why no question can be answered now. It waits for neither the device nor the model."""
+        engine = self.model.failure() if self.model else None
+        return self._board.failure or self._log.failure() or engine
+
+    @contextmanager
+    def running(self, watcher: "Watcher | None" = None) -> Iterator[None]:
+        """The work that no request starts."""
+        self.watcher = watcher
+        with ExitStack() as stack:
+            stack.enter_context(self._board.running())
+            if watcher:
+                stack.enter_context(watcher.running(self._renew))
+            yield
+
+    @contextmanager
+    def _passing(self, gone: Cancellation | None = None) -> Iterator[None]:
+        with self._gate.passing(gone):
+            self._board.check()
+            yield
+
+    @contextmanager
+    def _turn(self, entry: Entry, gone: Cancellation) -> Iterator[None]:
+        """With the model, and one set of implants."""
+        self._board.check()
+        with self._model_line.turn(gone), self._passing(gone):
+            entry.begin(self.socket)
+            yield
+
     def reply(self, question: Question, emit: Callable[[Span], None], gone: Cancellation) -> Turn:
-        """One reply, from one set of implants, in a conversation that starts and ends with it."""
+        self._under_way.add(entry := Entry(question.route, question.text, question.id))
+        try:
+            with self._log.recording(entry):
+                return self._reply(question, emit, gone, entry)
+        finally:
+            self._under_way.remove(entry)
+
+    def _reply(
+        self, question: Question, emit: Callable[[Span], None], gone: Cancellation, entry: Entry
+    ) -> Turn:
+        """In a conversation that starts and ends with it."""
         if question.tasks:
             raise Refusal(NO_TASKS, 404)
-        with self._model_turn, self._gate.passing(), self.socket.conversation() as socket:
-            if self.model is None:
-                raise Refusal("this server has no language model: start it without --no-llm", 503)
+        if self.model is None:
+            raise Refusal("this server has no language model: start it without --no-llm", 503)
+        with self._turn(entry, gone), self.socket.conversation() as socket:
             briefing = self._setup.briefing(socket)
             answering = Answering(question, socket, self.model, briefing, self.options, gone)
+            entry.so_far = answering.so_far
             self._send(answering.spans(), question, emit, gone)
             return answering.turn
 
@@ -99,7 +124,7 @@ class Service:
         reply: Generator[Span, None, None],
         question: Question,
         emit: Callable[[Span], None],
-        gone: threading.Event,
+        gone: Cancellation,
     ) -> None:
         hide = self.hide_socket if question.hide_socket is None else question.hide_socket
         with closing(reply):
@@ -107,18 +132,21 @@ class Service:
             for span in without_socket_text(spans, self.socket) if hide else spans:
                 emit(span)
 
-    def _check_prompt(self) -> None:
+    def _check_prompt(self, socket: Socket) -> None:
         """An implant that the style cannot teach is refused now, and not at each request."""
         if self.model is not None:
-            self._setup.briefing(self.socket)
+            self._setup.briefing(socket)
 
     def run(self, text: str) -> Run:
-        with self._gate.passing():
-            return run_text(self.socket, text)
+        with self._log.recording(Entry("/olddog/run", text)) as entry, self._passing():
+            entry.begin(self.socket)
+            run = run_text(self.socket, text)
+            entry.so_far = lambda: _as_turn(run)
+            return run
 
     def write_live(self, address: str, word: int | str | None) -> None:
         """A word can be written as the first implant's inputs: `room: Climb; items: Bombs`."""
-        with self._gate.passing():
+        with self._passing():
             if isinstance(word, str) and ":" in word:
                 word = parse_state(self.socket.implants[0], word)
             if word is not None and parse_word(address) == STATE_ADDRESS:
@@ -127,33 +155,47 @@ class Service:
 
     def swap(self, name: str, new: Implant) -> None:
         """Waits for the replies under way, and holds back new ones."""
-        with self._gate.shut():
-            socket = self.socket
-            old = list(zip(socket.implants, socket.bases, strict=True))
-            if all(name_key(each.name) != name_key(name) for each, _ in old):
-                mounted = ", ".join(repr(each.name) for each, _ in old)
+        self._board.check()
+        sha256_of(new)  # while nobody waits
+        with self._gate.shut(self._make_way):
+            socket, key = self.socket, name_key(name)
+            old = socket.implants
+            if all(name_key(each.name) != key for each in old):
+                mounted = ", ".join(repr(each.name) for each in old)
                 raise Refusal(f"no implant is called {name!r}; there are {mounted}", 404)
-            swapped = [(new if name_key(e.name) == name_key(name) else e, base) for e, base in old]
-            state = socket.state
-            restated = None if state is None else _restated(state, old[0][0], swapped[0][0])
-            self._mount(swapped, restated)
-            try:
-                self._check_prompt()
-            except OlddogError:
-                self._mount(old, state)
-                raise
+            implants = [new if name_key(each.name) == key else each for each in old]
+            mounts = [
+                each if base is None else (each, base)
+                for each, base in zip(implants, socket.bases, strict=True)
+            ]
+            state = None if socket.state is None else _restated(socket.state, old[0], implants[0])
+            # It is tried on a stand-in, since a board that fails could not be put back.
+            with Socket(*mounts, microcode=socket.microcode, ascii=socket.ascii) as trial:
+                trial.state = state
+                self._check_prompt(trial)
+            self._board.check()
+            socket.load(*mounts, state=state)
 
-    def _mount(self, implants: list[tuple[Implant, int | None]], state: int | None) -> None:
-        self.socket.load(*(each if base is None else (each, base) for each, base in implants))
-        self.socket.state = state
+    def _make_way(self) -> None:
+        """Ends the work that a swap need not wait for."""
+
+    def _renew(self, place: int, new: Implant) -> bool:
+        old = self.socket.implants[place]
+        if differs := sha256_of(old) != sha256_of(new):
+            self.swap(old.name, new)
+        return differs
 
 
-def _until(gone: threading.Event, spans: Iterator[Span]) -> Generator[Span, None, None]:
-    while not gone.is_set():
-        if (span := next(spans, None)) is None:
-            return
+def _until(gone: Cancellation, spans: Iterator[Span]) -> Generator[Span, None, None]:
+    gone.check()
+    for span in spans:
         yield span
-    raise Abandoned
+        gone.check()
+
+
+def _as_turn(run: Run) -> Turn:
+    outcome = overall(outcome_of(each.fault) for each in run.triggers)
+    return Turn(run.spans, tuple(map(as_understood, run.triggers)), None, outcome)
 
 
 def _restated(state: int, old: Implant, new: Implant) -> int:

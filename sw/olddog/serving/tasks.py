@@ -1,10 +1,9 @@
 """Deferred tasks on the server: one stored conversation, which the web page holds."""
 
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
@@ -12,18 +11,23 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from ..agent.store import Store
-from ..agent.tasks.history import Entry
-from ..agent.tasks.scheduler import BackBurner, check_for_tasks
+from ..agent.tasks import history
+from ..agent.tasks.scheduler import BackBurner, check_for_tasks, reminder
 from ..agent.tasks.task_chat import TaskChat
 from ..chat.setup import ChatOptions
 from ..chat.turn import Turn
-from ..llm.interface import Cancellation, LanguageModel
+from ..llm.interface import Cancellation, Cancelled, LanguageModel
 from ..runtime.socket import Socket
 from ..runtime.spans import Span, without_socket_text
 from .errors import json_response
 from .question import Question
 from .refusal import Refusal
 from .service import NO_TASKS, Service
+from .upkeep.audit import AuditLog, Entry
+from .upkeep.waiting import Line
+
+if TYPE_CHECKING:
+    from .upkeep.watching import Watcher
 
 
 class _Command(BaseModel):
@@ -46,40 +50,57 @@ class TaskService(Service):
         *,
         hide_socket: bool = False,
         cite: bool = False,
+        log: AuditLog | None = None,
     ) -> None:
-        super().__init__(socket, model, options, hide_socket=hide_socket, cite=cite)
+        super().__init__(socket, model, options, hide_socket=hide_socket, cite=cite, log=log)
         self._burner = BackBurner(socket, store)
         self._chat = TaskChat(self._burner, model, **vars(options))
-        self._floor = threading.Lock()  # one conversation has one speaker at a time
+        self._floor = Line()  # one conversation has one speaker at a time
+        self._resuming, self._is_stopping = Cancellation(), False
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        with self._burner, self._burner.timer(self._tick):
-            yield
+    def running(self, watcher: "Watcher | None" = None) -> Iterator[None]:
+        with super().running(watcher), self._burner, self._burner.timer(self._tick):
+            try:
+                yield
+            finally:
+                self._is_stopping = True
+                self._resuming.set()
 
-    def _check_prompt(self) -> None:
-        check_for_tasks(self.socket)
-        super()._check_prompt()
+    def _check_prompt(self, socket: Socket) -> None:
+        check_for_tasks(socket)
+        super()._check_prompt(socket)
+
+    def _make_way(self) -> None:
+        """No client waits for a task's result, and it stays due."""
+        self._resuming.set()
 
     def _tick(self) -> None:
-        with self._gate.passing():
-            self._burner.check()
-        if self._burner.due():
-            with self._floor, self._model_turn, self._gate.passing():
-                self._chat.resume()
+        self._resuming = gone = Cancellation()
+        if self._is_stopping:
+            return
+        with suppress(Cancelled):
+            with self._passing(gone):
+                self._burner.check()
+            for task in self._burner.due():
+                entry = Entry("/olddog/tasks", reminder(task.text, task.condition), is_retried=True)
+                with self._log.recording(entry), self._floor.turn(gone), self._turn(entry, gone):
+                    self._chat.do(task, gone, entry.follow)
 
-    def reply(self, question: Question, emit: Callable[[Span], None], gone: Cancellation) -> Turn:
+    def _reply(
+        self, question: Question, emit: Callable[[Span], None], gone: Cancellation, entry: Entry
+    ) -> Turn:
         if not question.tasks:
-            return super().reply(question, emit, gone)
+            return super()._reply(question, emit, gone, entry)
         if question.has_settings:
             raise Refusal("with olddog.tasks, send one message and no settings of its own", 400)
-        with self._floor, self._model_turn, self._gate.passing():
-            self._send(self._chat.stream(question.text), question, emit, gone)
+        with self._floor.turn(gone), self._turn(entry, gone):
+            self._send(self._chat.stream(question.text, gone, entry.follow), question, emit, gone)
             assert self._chat.last_turn is not None
             return self._chat.last_turn
 
     def command(self, line: str) -> None:
-        with self._gate.passing():
+        with self._passing():
             self._chat.command(line)
 
     def report(self, after: int) -> dict[str, Any]:
@@ -87,7 +108,7 @@ class TaskService(Service):
             tasks, entries = self._burner.tasks(), self._burner.history.entries(after)
         return {"tasks": list(map(asdict, tasks)), "history": list(map(self._entry, entries))}
 
-    def _entry(self, entry: Entry) -> dict[str, Any]:
+    def _entry(self, entry: history.Entry) -> dict[str, Any]:
         prose = without_socket_text(entry.spans, self.socket)
         return {**asdict(entry), "prose": "".join(span.text for span in prose)}
 

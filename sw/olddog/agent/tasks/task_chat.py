@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
 
@@ -10,18 +10,21 @@ from olddog.chat.conversation import Conversation
 from olddog.chat.setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, Trust, Wording
 from olddog.chat.turn import Turn
 from olddog.llm import DEFAULT_MODEL, as_model
-from olddog.llm.interface import LanguageModel
+from olddog.llm.interface import Cancellation, Job, LanguageModel
 from olddog.runtime.socket import Socket
 from olddog.runtime.spans import Span
 from olddog_implants.errors import OlddogError
 
 from .directives import VERBS, apply_directive, directive_grammar, directives_in
 from .few_shot import with_directives
-from .scheduler import BackBurner, reminder
+from .scheduler import BackBurner, Task, reminder
 
 COMMANDS = (
     "/tasks, /history, /defer TASK when CONDITION, /change N when CONDITION, /cancel N, /set FACT"
 )
+
+# It is shown a reply's conversation before the reply begins.
+Follow = Callable[[Conversation], None]
 
 
 def check_trust(trust: Trust | None) -> None:
@@ -67,10 +70,12 @@ class TaskChat:
         assert self.last_turn is not None
         return self.last_turn
 
-    def stream(self, text: str) -> Generator[Span, None, None]:
+    def stream(
+        self, text: str, gone: Cancellation | None = None, follow: Follow = lambda _: None
+    ) -> Generator[Span, None, None]:
         """The turn and its directives commit together, once the reply is whole."""
         with self.socket.conversation() as socket:
-            chat = self._conversation(socket)
+            follow(chat := self._conversation(socket, gone))
             with closing(chat.stream(text)) as spans:
                 yield from spans
         turn = chat.last_turn
@@ -88,16 +93,21 @@ class TaskChat:
 
     def resume(self) -> list[Turn]:
         """The results of the due tasks. Each is in the history before anyone sees it."""
-        results = []
         with self._resuming:
-            for task in self.burner.due():
-                with self.socket.conversation() as socket:
-                    turn = self._conversation(socket).say(reminder(task.text, task.condition))
-                with self.burner.store.transaction():
-                    if self.burner.finish(task, turn.spans):
-                        results.append(turn)
-                        self._qualify(turn)
-        return results
+            return [turn for task in self.burner.due() if (turn := self.do(task))]
+
+    def do(
+        self, task: Task, gone: Cancellation | None = None, follow: Follow = lambda _: None
+    ) -> Turn | None:
+        """A due task's result, or None if the task has ended or changed meanwhile."""
+        with self.socket.conversation() as socket:
+            follow(chat := self._conversation(socket, gone))
+            turn = chat.say(reminder(task.text, task.condition))
+        with self.burner.store.transaction():
+            if not self.burner.finish(task, turn.spans):
+                return None
+            self._qualify(turn)
+        return turn
 
     def _qualify(self, result: Turn) -> None:
         """What a reader of the history should know about a result."""
@@ -115,10 +125,10 @@ class TaskChat:
             raise OlddogError(f"the commands are {COMMANDS}")
         apply_directive(self.burner, verb, body)
 
-    def _conversation(self, socket: Socket) -> Conversation:
+    def _conversation(self, socket: Socket, gone: Cancellation | None) -> Conversation:
         return Conversation(
             socket,
-            self._model,
+            self._model.for_job(Job(gone=gone)) if gone else self._model,
             self._setup.briefing(socket),
             self._options,
             earlier=self.burner.history.recent_turns(),

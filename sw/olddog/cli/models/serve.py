@@ -2,14 +2,20 @@
 
 import argparse
 import os
-from contextlib import ExitStack
+import signal
+import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.extras import require
 
 from ..options.model import add_model_options, chat_options, open_llm
-from ..options.socket import add_socket_options, open_socket
+from ..options.socket import add_socket_options, mounted_files, open_socket
+
+if TYPE_CHECKING:
+    from olddog.serving.upkeep.watching import Watcher
 
 DEFAULT_PORT = 8642
 
@@ -33,6 +39,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FILE",
         help="let the page's chat defer tasks, and keep them and its history in this SQLite file",
+    )
+    parser.add_argument(
+        "--watch",
+        action="store_true",
+        help="swap a mounted implant when its file or its source is saved, if that compiles",
+    )
+    parser.add_argument(
+        "--log",
+        type=Path,
+        metavar="FILE.jsonl",
+        help="append each question, its queries, answers and outcome, and the implants' hashes",
     )
     parser.add_argument(
         "--host",
@@ -70,32 +87,46 @@ def run(options: argparse.Namespace) -> int:
     from olddog.serving.listening import http_server, listen, url_of
     from olddog.serving.service import Service
     from olddog.serving.tasks import TaskService
+    from olddog.serving.upkeep.audit import AuditLog
 
     if options.tasks:
         check_trust(options.trust)
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
-    with (
-        listen(options.host, options.port, key) as listener,
-        open_socket(options, microcode=options.style == "microcode") as socket,
-        ExitStack() as stack,
-    ):
-        chat = chat_options(options)
-        delivery = {"hide_socket": options.hide_socket, "cite": options.cite}
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(options.host, options.port, key))
+        log = stack.enter_context(closing(AuditLog(options.log)))
+        watcher = _watcher(options) if options.watch else None
+        socket = stack.enter_context(open_socket(options, microcode=options.style == "microcode"))
+        chat, hide, cite = chat_options(options), options.hide_socket, options.cite
         service: Service
         if not options.no_llm:
             check_socket(socket, options.style)  # before a model is downloaded
         if options.tasks:
             check_for_tasks(socket)
             store = stack.enter_context(Store(options.tasks))
-            service = TaskService(socket, open_llm(options), chat, store, **delivery)
-            stack.enter_context(service.running())
+            tasker = stack.enter_context(closing(open_llm(options)))
+            service = TaskService(socket, tasker, chat, store, hide_socket=hide, cite=cite, log=log)
         else:
-            model = None if options.no_llm else open_llm(options)
-            service = Service(socket, model, chat, **delivery)
+            model = None if options.no_llm else stack.enter_context(closing(open_llm(options)))
+            service = Service(socket, model, chat, hide_socket=hide, cite=cite, log=log)
+        stack.enter_context(service.running(watcher))
         app = make_app(service, key=key, hosts=[options.host, *options.allow_host])
+        # Otherwise the process would end with the log's last lines unwritten.
+        before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        stack.callback(signal.signal, signal.SIGTERM, before)
         print(url_of(listener), flush=True)
         http_server(app).run([listener])
     return 0
+
+
+def _watcher(options: argparse.Namespace) -> "Watcher":
+    require("--watch", "serve", ("psutil", "watchfiles"))
+    from olddog.serving.upkeep.watching import Watched, Watcher
+
+    if not (files := mounted_files(options)):
+        given = ", ".join(options.implant)
+        raise OlddogError(f"--watch needs an implant that is a file, and {given} is none")
+    return Watcher([Watched(path, place) for path, place in files.items()])
 
 
 def _port(text: str) -> int:

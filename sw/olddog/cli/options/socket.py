@@ -55,6 +55,13 @@ def load_mounts(options: argparse.Namespace) -> Mounts:
     return mounts_of(_implant_and_base(text) for text in options.implant)
 
 
+def mounted_files(options: argparse.Namespace) -> dict[Path, int]:
+    """Each file that `-i` names, and its first place among the mounts."""
+    entries = map(_implant_and_base, options.implant)
+    paths = [Path(each if isinstance(each, str) else each[0]) for each in entries]
+    return {path: paths.index(path) for path in paths if path.is_file()}
+
+
 def open_socket(options: argparse.Namespace, *, microcode: bool) -> Socket:
     return Socket(
         *(_implant_and_base(text) for text in options.implant),
