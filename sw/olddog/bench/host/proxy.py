@@ -19,11 +19,10 @@ from olddog_implants.support.extras import require
 
 from ..row import Disagreement, Row
 from . import scripted_upstream
-from .scripted_upstream import GREETING, QUESTION, reply_to
+from .scripted_upstream import COUNTRIES, GREETING, QUESTION, reply_to
 
 _WARM_UP, _TIMED, _FOR_MEMORY = 100, 500, 5000
 _MOST_MS, _MOST_KB = 5, 512
-_COUNTRIES = {"Germany": "DE", "France": "FR", "Italy": "IT", "Spain": "ES", "Austria": "AT"}
 
 
 def measure() -> Iterator[Row]:
@@ -87,9 +86,9 @@ class _Trial:
 
     def _question(self) -> tuple[str, object]:
         """With its price. Few repeat, so that no cache of whole questions could help."""
-        country, service = (self._rng.choice(c) for c in ([*_COUNTRIES], ("standard", "express")))
+        country, service = (self._rng.choice(c) for c in ([*COUNTRIES], ("standard", "express")))
         weight = f"{self._rng.randrange(1, 1000) / 100:.2f}"
-        answer: Any = self._table.ask(country=_COUNTRIES[country], weight=weight, service=service)
+        answer: Any = self._table.ask(country=COUNTRIES[country], weight=weight, service=service)
         return QUESTION.format(weight=weight, country=country, service=service), answer["price"]
 
     def _through(self, question: str, price: object, *, stream: bool) -> float:

@@ -8,6 +8,7 @@ from multiprocessing.connection import Connection
 
 QUESTION = "How much is {weight} kg to {country} by {service}?"
 GREETING = "Hello there!"
+COUNTRIES = {"Germany": "DE", "France": "FR", "Italy": "IT", "Spain": "ES", "Austria": "AT"}
 
 _ASKED = re.compile(r"How much is (\S+) kg to (.+?) by (\w+)\?")
 _PROSE = "Hello! I can tell you what a parcel costs, if you give me its weight and its country."
@@ -18,7 +19,7 @@ def reply_to(question: str) -> tuple[str, str]:
     if not (asked := _ASKED.search(question)):
         return _PROSE, ""
     weight, country, service = asked.groups()
-    query = f"⟦country: {country}; weight: {weight}; service: {service}⟧ →"
+    query = f"⟦country: {COUNTRIES[country]}; weight: {weight}; service: {service}⟧ →"
     return query, " That is the price of your parcel."
 
 
