@@ -11,16 +11,18 @@ GREETING = "Hello there!"
 COUNTRIES = {"Germany": "DE", "France": "FR", "Italy": "IT", "Spain": "ES", "Austria": "AT"}
 
 _ASKED = re.compile(r"How much is (\S+) kg to (.+?) by (\w+)\?")
+_PRICE = re.compile("⟦price: (.+?)⟧")
 _PROSE = "Hello! I can tell you what a parcel costs, if you give me its weight and its country."
 
 
-def reply_to(question: str) -> tuple[str, str]:
-    """The text up to the arrow, and the text after its answer."""
+def reply_to(question: str, written: str = "") -> tuple[str, str]:
+    """The text up to the arrow, and the text that follows its answer in `written`."""
     if not (asked := _ASKED.search(question)):
         return _PROSE, ""
     weight, country, service = asked.groups()
     query = f"⟦country: {COUNTRIES[country]}; weight: {weight}; service: {service}⟧ →"
-    return query, " That is the price of your parcel."
+    price = _PRICE.search(written)
+    return query, f" Your parcel costs {price[1] if price else 'something'} to send."
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -41,7 +43,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         messages = request["messages"]
         asked = next(each for each in reversed(messages) if each["role"] == "user")
-        query, rest = reply_to(asked["content"])
+        query, rest = reply_to(asked["content"], messages[-1]["content"])
         text = query + rest if messages[-1] is asked else rest
         if not request.get("stream"):
             return self._whole({"choices": [{"message": {"content": text}}]})
