@@ -101,17 +101,13 @@ class Model(ABC):
         """The tokens of a prompt, if the model's own tokenizer is at hand."""
         return None
 
-    def with_sampling(self, sampling: Mapping[str, float]) -> "Model":
-        """The same model with `temperature` and its like, if it is not always greedy."""
-        return self
-
     def with_limit(self, tokens: int) -> "Model":
         """The same model, whose server is told to write no more than this each time."""
         return self
 
     def for_job(self, job: Job) -> "Model":
         """The same model, which takes a client's options from `job` and reports there."""
-        return _Counted(self.with_sampling(job.sampling), job)
+        return _Counted(self, job)
 
     def failure(self) -> str | None:
         """Why the model cannot write now, if that is known without asking it."""

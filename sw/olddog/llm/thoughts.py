@@ -11,7 +11,7 @@ NO_THINKING = {"enable_thinking": False, "thinking": False, "reasoning_effort": 
 _TAGS = {"<think>": "</think>", "<thinking>": "</thinking>", "[THINK]": "[/THINK]"}
 OPENINGS = tuple(_TAGS)
 # What comes before it was thought, though the prompt held the opening.
-_BARE_CLOSING = "\n</think>"
+_BARE_CLOSING = "</think>"
 _MARK = re.compile("|".join(map(re.escape, [*_TAGS, _BARE_CLOSING])))
 _UNFINISHED_MARK = re.compile(
     "(?:{})\\Z".format(
@@ -53,7 +53,10 @@ def without_thoughts(pieces: Iterable[str]) -> Iterator[str]:
             if has_thought and not has_spoken:
                 held = held.lstrip()
             mark = _MARK.search(held)
-            if mark and mark[0] == _BARE_CLOSING and (has_spoken or held[: mark.start()].strip()):
+            if mark and not has_spoken and held[: mark.start()].isspace():
+                held = held[mark.start() :]
+                continue
+            if mark and mark[0] == _BARE_CLOSING and (has_spoken or mark.start()):
                 raise UnopenedThoughts
             end = mark or _UNFINISHED_MARK.search(held)
             if text := held[: end.start()] if end else held:

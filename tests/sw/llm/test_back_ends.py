@@ -95,6 +95,14 @@ def llama_server(request, _folder, _stack):
     return driven(open_model(request.getfixturevalue("llama_server")))
 
 
+def gguf(_request, folder, stack):
+    from tests.support.models.llama_server import write_tiny_gguf
+
+    model = open_model(write_tiny_gguf(folder / "tiny.gguf"), threads=1)
+    stack.callback(model.close)
+    return driven(model)
+
+
 def scripted_server(_request, _folder, stack):
     from tests.support.models.scripted_server import STOP, scripted_server
 
@@ -149,6 +157,7 @@ def mcp(_request, _folder, _stack):
     params=[
         local,
         pytest.param(llama_server, marks=pytest.mark.slow),
+        pytest.param(gguf, marks=pytest.mark.slow),
         scripted_server,
         transformers_byte_level,
         transformers_sentencepiece,

@@ -274,7 +274,7 @@ def test_thoughts_that_use_up_the_limit_are_no_answer(caplog):
 
 
 def test_thoughts_that_the_prompt_opened_fail_one_reply_and_are_dropped_from_then_on():
-    script = ["It is Atlantis.\n", "</think>", "\n\nHi", STOP]
+    script = ["It is Atlantis.</", "think>", "\n\nHi", STOP]
     with scripted_server(script, script, OK, ["It is Atl", ending("length")]) as server:
         model = open_model(server.url)
         with pytest.raises(ModelError, match="sent thoughts as its reply"):

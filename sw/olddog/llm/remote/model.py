@@ -3,7 +3,7 @@
 import copy
 import json
 import logging
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -64,9 +64,6 @@ class RemoteModel(Model):
         self._learned = _Learned(None if is_open else resume == "prefill")
         self._job: Job | None = None
         self._limit: int | None = None
-
-    def with_sampling(self, sampling: Mapping[str, float]) -> Self:
-        return self.for_job(Job(sampling))
 
     def for_job(self, job: Job) -> Self:
         other = copy.copy(self)
