@@ -6,9 +6,10 @@ TORCH_VENV := $(VENV)/torch
 TORCH_TESTS := tests/compatibility/test_hf_and_training.py \
 	tests/sw/test_training.py tests/sw/test_hf.py tests/sw/onnx_export/test_grafted_smollm.py \
 	tests/sw/llm/test_back_ends.py -k "training or hf or genai or transformers"
+CLIENTS_VENV := $(VENV)/clients
 PYTEST := $(BIN)/pytest --numprocesses=2 --dist=worksteal
 
-.PHONY: demo test test-slow test-torch lint docs accuracy boards coverage planted-faults setup
+.PHONY: demo test test-slow test-torch test-clients lint docs accuracy boards coverage planted-faults setup
 
 demo: $(VENV)/.demo
 	$(BIN)/olddog doctor --install
@@ -24,6 +25,10 @@ test-slow: setup
 # transformers holds `tokenizers` below 1.0, so these tests get an environment of their own.
 test-torch: $(TORCH_VENV)/.installed
 	GENAI_PYTHON=$(abspath $(TORCH_VENV))/bin/python $(TORCH_VENV)/bin/pytest $(TORCH_TESTS)
+
+# The clients bring 600 MB of their own, so they get an environment too.
+test-clients: $(VENV)/.dev $(CLIENTS_VENV)/.installed
+	CLIENTS_PYTHON=$(abspath $(CLIENTS_VENV))/bin/python $(BIN)/pytest tests/clients
 
 # Name other sets with `make accuracy SETS=...`. A run that is cut off goes on from the results.
 SETS ?= $(dir $(wildcard benchmarks/questions/held_out/*/tables.json))
@@ -70,4 +75,9 @@ $(TORCH_VENV)/.installed: pyproject.toml | $(BIN)/pip
 	$(TORCH_VENV)/bin/python -m pip install --quiet torch==2.13.0
 	$(TORCH_VENV)/bin/python -m pip install --quiet --editable ".[llm,openai,transformers]" \
 		hypothesis pytest onnxruntime-genai onnx-ir
+	touch $@
+
+$(CLIENTS_VENV)/.installed: tests/clients/requirements.txt | $(BIN)/pip
+	$(PYTHON) -m venv $(CLIENTS_VENV)
+	$(CLIENTS_VENV)/bin/python -m pip install --quiet --no-compile --no-deps --requirement $<
 	touch $@

@@ -65,7 +65,7 @@ class _Routes:
         report = reports.status(self._service)
         return json_response(report, 503 if report.get("failure") else 200)
 
-    def health(self, _request: Request) -> Response:
+    async def health(self, _request: Request) -> Response:
         return json_response(*reports.health(self._service))
 
     def live(self, _request: Request) -> Response:

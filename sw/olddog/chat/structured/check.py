@@ -131,7 +131,8 @@ class Check:
     ) -> bool:
         if outputs := self._named(path, self._outputs):
             if role == Role.ERRAND and not self._was_looked_up:
-                return self._is_quoted(value, f"{self._said}\n{self._replied}")
+                is_theirs = not self.is_on_topic and not any(_may_be(o, value) for o in outputs)
+                return is_theirs or self._is_quoted(value, f"{self._said}\n{self._replied}")
             return _is_forced(facts, outputs, value) or (value == "" and not facts)
         if role == Role.ERRAND:
             return True
@@ -200,6 +201,13 @@ class Check:
 
 def _is_forced(facts: list[Fact], outputs: Sequence[Slot], value: object) -> bool:
     return bool(facts) and any(all(fact.gives(each, value) for fact in facts) for each in outputs)
+
+
+def _may_be(output: Slot, value: object) -> bool:
+    """A tool may have an `action` of its own, which is none of the table's."""
+    if not output.names or not isinstance(value, str):
+        return True
+    return name_key(value) in map(name_key, output.names)
 
 
 def _contradicts(fact: Fact, text: str) -> bool:

@@ -72,7 +72,8 @@ def without_citations(reply: str) -> str:
 
 def _ends_with_the_name(text: str, *, is_entity: bool) -> bool:
     text = html.unescape(text.rpartition("&")[0] if is_entity else text)
-    letters = _UNSEEN.sub("", anyascii(text).lower()).translate(_ALIKE)[-len(_NAME) :]
+    plain = text if text.isascii() else "".join(anyascii(char)[:1] for char in text)
+    letters = _UNSEEN.sub("", plain.lower()).translate(_ALIKE)[-len(_NAME) :]
     # Transliteration goes by sound, and so misses some letters that only look alike.
     most = 1 if text[-2 * len(_NAME) :].isascii() else 2
     return Hamming.distance(letters, _NAME) <= most

@@ -1,0 +1,135 @@
+"""Which values of a JSON document a reply's lookups support. The host reads each message alone."""
+
+from functools import cache
+
+import pytest
+
+import olddog
+from olddog.chat.conversation import Conversation
+from olddog.chat.setup import ChatOptions, ChatSetup
+from olddog.chat.structured.check import Check, Role
+from tests.support.clerk import QUESTION, shipping
+from tests.support.sockets import tutorial
+
+ASKED = "What does it cost to send 2 kg by express?"
+LISTED = "How much is a 2 kg parcel to France?"
+TWO = "What is 1 kg to Spain and 3 kg to Italy, both by economy?"
+DECLINED = "What would 25 kg to Austria cost by economy?"
+SMALL_TALK = "My dog is 3."
+
+
+def check_of(implant, text):
+    options = ChatOptions()
+    with olddog.Socket(implant) as socket:
+        briefing = ChatSetup(options).briefing(socket)
+        chat = Conversation(socket, None, briefing, options)
+        turn, tables = chat.say(text), briefing.interpreter.tables
+        return Check(tables, turn, chat.triggers, said=text, replied="", is_on_topic=False)
+
+
+@cache
+def about_parcels(text):
+    return check_of(shipping(), text)
+
+
+def places(check, document, role=Role.ANSWER):
+    return " ".join(".".join(map(str, path)) for path in check.unsupported(document, role))
+
+
+@pytest.mark.parametrize(
+    ("text", "document", "unsupported"),
+    [
+        (
+            QUESTION,
+            {"price": 12.2, "country": "Germany", "weight_kg": 0.8, "service": "express"},
+            "",
+        ),
+        (QUESTION, {"Price": "€12.20", "weight": "800 g", "currency": "EUR", "grams": 800}, ""),
+        (QUESTION, {"quote": {"cost": "12.20"}, "note": None}, ""),
+        (QUESTION, {"answer": "800 g to Germany by express costs 12.20 euros."}, ""),
+        (QUESTION, {"price": 12.2, "found": True, "to": "DE"}, ""),
+        (QUESTION, {"price": 12}, "price"),
+        (QUESTION, {"price": "$12.20"}, "price"),
+        (QUESTION, {"price": "over 12.20"}, "price"),
+        (QUESTION, {"price": True}, "price"),
+        (QUESTION, {"price": 12.2, "country": "FR"}, "price country"),
+        (QUESTION, {"price": 12.2, "query": {"weight": 800}}, "query.weight"),
+        (QUESTION, {"price": 12.2, "total": 24.4}, "total"),
+        (QUESTION, {"price": {"amount": 0.8}}, "price.amount"),
+        (QUESTION, {"price_cents": 1220, "cost": 800}, "price_cents cost"),
+        (QUESTION, {"price": 12.2, "note": "It costs twelve euros."}, "note"),
+        (QUESTION, {"answer": "To France it costs 12.20."}, "answer"),
+        (QUESTION, {"is_free": True}, "is_free"),
+        (ASKED, {"price": None, "weight": 2, "question": "Which country?", "found": False}, ""),
+        (ASKED, {"price": 2}, "price"),
+        (ASKED, {"price": 0}, "price"),
+        (ASKED, {"cost": 2}, "cost"),
+        (ASKED, {"answer": "About 15 euros."}, "answer"),
+        (ASKED, {"answer": "yes"}, "answer"),
+        (DECLINED, {"price": 20}, "price"),
+        (
+            DECLINED,
+            {"error": "The table does not cover weight 25 kg. It covers 0.01 to 20.00 kg."},
+            "",
+        ),
+        (LISTED, {"economy": 9, "standard": 12.6, "express": 22.5}, ""),
+        (LISTED, {"cases": [{"service": "express", "price": 22.5}]}, ""),
+        (LISTED, {"prices": [9, 12.6, 22.5]}, ""),
+        (LISTED, {"price": 9}, "price"),
+        (LISTED, {"cases": [{"option": "express", "price": 9}]}, "cases.0.price"),
+        (TWO, {"Spain": 9.5, "Italy": 13.5}, ""),
+        (TWO, {"Spain": 13.5, "Italy": 9.5}, "Spain Italy"),
+        (TWO, {"prices": [13.5, 9.5]}, "prices.0 prices.1"),
+        (SMALL_TALK, {"title": "A young dog", "age": 3, "is_pet": True}, ""),
+        (SMALL_TALK, {"price": 3, "cost": 15}, "price cost"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_parcels(text, document, unsupported):
+    assert places(about_parcels(text), document) == unsupported
+
+
+def test_an_errand_is_held_only_to_the_outputs_that_it_names():
+    assert places(about_parcels(QUESTION), {"price": 9, "copies": 2}, Role.ERRAND) == "price"
+    assert places(about_parcels(SMALL_TALK), {"price": 3, "limit": 10}, Role.ERRAND) == ""
+    assert places(about_parcels(SMALL_TALK), {"price": 4}, Role.ERRAND) == "price"
+
+
+def test_names_and_flags():
+    check = check_of(tutorial(), "I am in the Climb with Bombs. Where to next?")
+    [fact] = check.facts
+    assert places(check, {"next": fact.result["next"], "items": ["Bombs"], "gain": []}) == ""
+    assert places(check, {"next": "Flyway", "gain": ["Bombs"]}) == "next gain"
+    assert places(check, {"go": "Flyway"}) == "go"
+    assert places(check, {"go": "Climb"}) == "go"
+
+
+def compiled(folder, text, **options):
+    (folder / "rules.csv").write_text(text)
+    return olddog.compile(folder / "rules.csv", **options)
+
+
+def test_a_verdict_as_a_boolean(tmp_path):
+    rows = "fruit,action,ripe\npear,deny,yes\nplum,allow,no\n"
+    implant = compiled(tmp_path, rows, outputs=["action", "ripe"])
+    check = check_of(implant, "What is the action for the fruit pear?")
+    assert places(check, {"action": "deny", "ripe": True, "allowed": False}) == ""
+    assert places(check, {"action": "deny", "ripe": False, "allowed": True}) == "ripe allowed"
+    assert places(check, {"ok": True, "verdict": "allow"}) == "ok verdict"
+    unanswered = check_of(implant, "What is the action for the fruit mango? Do you allow it?")
+    assert places(unanswered, {"verdict": "allow"}) == "verdict"
+    elsewhere = check_of(implant, "Please add a note.")
+    assert [places(elsewhere, {"action": a}, Role.ERRAND) for a in ("create", "deny")] == [
+        "",
+        "action",
+    ]
+
+
+def test_the_values_of_one_result_stay_together(tmp_path):
+    rows = "fruit,shop,price\npear,North,3\npear,South,5\nplum,North,7\n"
+    implant = compiled(tmp_path, rows, outputs=["shop", "price"], hit="collect")
+    check = check_of(implant, "What is the price of the fruit pear?")
+    assert (
+        places(check, {"all": [{"shop": "North", "price": 3}, {"shop": "South", "price": 5}]}) == ""
+    )
+    assert places(check, {"all": [{"shop": "North", "price": 5}]}) == "all.0.price"
