@@ -24,10 +24,6 @@ _ATTEMPTS = 2
 _LONGEST_READ = 4000  # characters
 # These are what pydantic-ai and smolagents call a tool that takes the answer.
 _ANSWER_TOOLS = ("final_result", "final_answer")
-_RULES = (
-    "Copy each value exactly from the table's answer above, and invent none. "
-    "Where the table gave no value, write null."
-)
 _NO_CALLS = (
     "{} cannot call tools, so tool_choice cannot require one; "
     "for structured output, send a response_format"
@@ -48,6 +44,8 @@ class Answering:
     ) -> None:
         if question.requires_a_call and not model.calls_tools:
             raise OlddogError(_NO_CALLS.format(model.name))
+        if question.schema:
+            documents.check_schema(question.schema)
         self._question, self._socket, self._model, self._gone = question, socket, model, gone
         self._briefing, self._options = briefing.with_system(question.system), options
         self._most = min(question.max_tokens or options.max_tokens, options.max_tokens)
@@ -139,13 +137,16 @@ class Answering:
         if turn.cut_short and not turn.answers and check.is_on_topic:
             return
         self._result = {"cut_short": None}
-        messages, fault = [*self._chat.messages(), self._instruction(tool_choice)], None
-        for _ in range(1 if turn.outcome in ("asked", "declined") else _ATTEMPTS):
+        messages, fault = [*self._chat.messages(), self._instruction(tool_choice, check)], None
+        is_unanswered = turn.outcome in ("asked", "declined")
+        for _ in range(1 if is_unanswered else _ATTEMPTS):
             again = f" Your last attempt was refused, because {fault}." if fault else ""
             sent = [*messages[:-1], Message("user", messages[-1].content + again)]
             try:
                 text = self._write(sent, tool_choice)
             except ContextFull as error:
+                if is_unanswered:
+                    break
                 self._result = {"cut_short": limit_of(error)}  # half of it cannot be checked
                 return
             if tool_choice:
@@ -161,12 +162,20 @@ class Answering:
                 return
         self._result["refusal"] = self._refusal(turn, str(fault))
 
-    def _instruction(self, tool_choice: object) -> Message:
-        if tool_choice:
-            return Message("user", f"Now go on by calling a tool. {_RULES}")
+    def _instruction(self, tool_choice: object, check: Check) -> Message:
+        """A small model copies best from what is already JSON, and stands last."""
         schema = self._question.schema
         shape = f" that fits this schema: {documents.spelled(schema)}" if schema else ""
-        return Message("user", f"Now give your reply as one JSON object{shape}. {_RULES}")
+        task = (
+            "go on by calling a tool"
+            if tool_choice
+            else f"give your reply as one JSON object{shape}"
+        )
+        found = "\n".join(documents.spelled(fact.as_json()) for fact in check.facts)
+        if found:
+            return Message("user", f"Now {task}.\nCopy the values exactly from this:\n{found}")
+        rule = "The table gave no value. Do not invent one: write null in its place."
+        return Message("user", f"Now {task}.\n{rule}" if check.is_on_topic else f"Now {task}.")
 
     def _write(self, messages: list[Message], tool_choice: str | Mapping[str, Any] | None) -> str:
         model = self._job(tool_choice).with_limit(self._most)
@@ -198,7 +207,9 @@ class Answering:
     def _checked_call(self, call: ToolCall, check: Check) -> tuple[ToolCall, str | None]:
         functions = (each["function"] for each in self._question.tools)
         schema = next((f.get("parameters") for f in functions if f["name"] == call.name), None)
-        text, fault = self._checked(call.arguments or "{}", schema, check, self._role(call, check))
+        if (role := self._role(call, check)) != Role.ERRAND and schema:
+            documents.check_schema(schema)
+        text, fault = self._checked(call.arguments or "{}", schema, check, role)
         return replace(call, arguments=text), fault
 
     def _is_unsupported(self, call: ToolCall, check: Check) -> bool:

@@ -63,7 +63,7 @@ class _Routes:
 
     def status(self, _request: Request) -> Response:
         report = reports.status(self._service)
-        return json_response(report, 503 if report.get("failure") else 200)
+        return json_response(report, 503 if report["failure"] else 200)
 
     async def health(self, _request: Request) -> Response:
         return json_response(*reports.health(self._service))

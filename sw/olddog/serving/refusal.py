@@ -9,7 +9,3 @@ class Refusal(OlddogError):
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
-
-
-class Abandoned(Exception):
-    """The client has gone."""

@@ -61,6 +61,13 @@ def places(check, document, role=Role.ANSWER):
         (QUESTION, {"answer": "To France it costs 12.20."}, "answer"),
         (QUESTION, {"is_free": True}, "is_free"),
         (ASKED, {"price": None, "weight": 2, "question": "Which country?", "found": False}, ""),
+        (QUESTION, {"destination": "Germany", "cost": 12.2}, ""),
+        (
+            ASKED,
+            {"price": None, "service": "express", "country": "FR", "weight": 3},
+            "country weight",
+        ),
+        (DECLINED, {"price": None, "country": "AT", "weight": "25 kg"}, ""),
         (ASKED, {"price": 2}, "price"),
         (ASKED, {"price": 0}, "price"),
         (ASKED, {"cost": 2}, "cost"),
@@ -133,3 +140,13 @@ def test_the_values_of_one_result_stay_together(tmp_path):
         places(check, {"all": [{"shop": "North", "price": 3}, {"shop": "South", "price": 5}]}) == ""
     )
     assert places(check, {"all": [{"shop": "North", "price": 5}]}) == "all.0.price"
+
+
+def test_a_name_that_the_table_lacks_may_stand_for_the_others(tmp_path):
+    rows = "country,price\nFrance,3\nGermany,4\n*,9\n"
+    implant = compiled(tmp_path, rows, outputs=["price"], unlisted=["country"])
+    check = check_of(implant, "What is the price for the country Peru?")
+    assert places(check, {"country": "Peru", "price": 9}) == ""
+    assert (
+        places(check, {"country": "France", "price": 9, "note": "It is 3."}) == "country price note"
+    )

@@ -19,10 +19,11 @@ from ...evidence.recognisers.words import stems
 from ...evidence.retelling import contradicts, names_in, numbers_in
 from ...evidence.slots import Slot, Table
 from ..turn import Turn
-from .facts import Fact, facts_of, is_named, number_in
+from .facts import Fact, codes_of, facts_of, is_named, mentions, number_in
 
 Path = tuple[str | int, ...]
 
+_LONGEST_READ = 8000  # characters
 _YES_OR_NO = ("yes", "no", "true", "false")
 _SENTENCE = re.compile(r"\S.*?(?:[.?!](?!\S)|$)", re.MULTILINE)
 
@@ -51,7 +52,8 @@ class Check:
     ) -> None:
         self.facts = list(facts_of(tables, triggers))
         self.is_on_topic = is_on_topic or bool(triggers) or turn.outcome != "none"
-        self._inputs = [slot for table in tables for slot in table.slots]
+        self._tables = {slot: table for table in tables for slot in table.slots}
+        self._inputs = list(self._tables)
         self._outputs = [
             Slot(table.implant, field) for table in tables for field in table.implant.schema.outputs
         ]
@@ -108,10 +110,10 @@ class Check:
             rows = [each for each in facts if each.table.implant.schema.has_several_results]
             return [f for f in rows if any(f.gives(each, value) for each in outputs)] or None
         if slots := self._named((key,), self._inputs):
-            return [fact for fact in facts if any(fact.has(slot, value) for slot in slots)]
+            return [fact for fact in facts if any(fact.is_for(slot, value) for slot in slots)]
         return (self._with_input(facts, value) or None) if isinstance(value, str) else None
 
-    def _with_input(self, facts: list[Fact], text: str) -> list[Fact]:
+    def _with_input(self, facts: list[Fact], text: object) -> list[Fact]:
         return [fact for fact in facts if any(fact.has(slot, text) for slot in fact.query)]
 
     def _are_flags(self, path: Path, value: object) -> bool:
@@ -136,18 +138,25 @@ class Check:
             return _is_forced(facts, outputs, value) or (value == "" and not facts)
         if role == Role.ERRAND:
             return True
-        if (slots := self._named(path, self._inputs)) and self._is_whole:
-            return any(fact.has(slot, value) for fact in facts for slot in slots)
+        if (slots := self._named(path, self._inputs)) and self.is_on_topic:
+            return any(fact.is_for(slot, value) for fact in facts for slot in slots) or (
+                not self._is_whole and any(self._was_given(slot, value) for slot in slots)
+            )
         if isinstance(value, bool) or name_key(str(value)) in _YES_OR_NO:
-            return bool(slots) or (are_remarks and self._agrees(path, value, facts))
-        if _is_forced(facts, self._outputs, value) and not slots:
+            return are_remarks and self._agrees(path, value, facts)
+        if _is_forced(facts, self._outputs, value):
             return True
         if (number := number_in(value)) is not None:
-            is_given = number in self._numbers or any(
-                fact.has(slot, value) for fact in self.facts for slot in fact.query
-            )
-            return is_given and (are_remarks or bool(slots))
-        return bool(slots) or self._is_fair(value, facts, are_remarks)
+            return are_remarks and (number in self._numbers or bool(self._with_input(facts, value)))
+        return self._is_fair(value, facts, are_remarks)
+
+    def _was_given(self, slot: Slot, value: object) -> bool:
+        codes = codes_of(self._tables[slot], slot, value)
+        return (
+            any((slot, code) in self._mentioned for code in codes)
+            or (slot.default is not None and not codes.isdisjoint(slot.default.codes))
+            or (not codes and self._is_quoted(value, self._said))
+        )
 
     def _agrees(self, path: Path, value: object, facts: list[Fact]) -> bool:
         """`"allowed": true` says that an output is `allow`, if it can be."""
@@ -164,7 +173,7 @@ class Check:
         if unit and unit in (slot.unit for slot in self._inputs + self._outputs):
             return True
         if self._with_input(facts, text):
-            return are_remarks
+            return are_remarks or not any(o.names and _may_be(o, text) for o in self._outputs)
         for sentence in self._sentences:
             text = text.replace(sentence, " ")
         if facts:
@@ -191,6 +200,11 @@ class Check:
         return set(numbers_in(self._said))
 
     @cached_property
+    def _mentioned(self) -> set[tuple[Slot, int]]:
+        words, tables = Utterance(self._said[-_LONGEST_READ:]), set(self._tables.values())
+        return {(each.slot, code) for table in tables for each, code in mentions(table, words)}
+
+    @cached_property
     def _inputs_said(self) -> set[str]:
         """An output may draw on an input's names, as the next room does."""
         shared = {each.field.vocabulary for each in self._inputs}.intersection(
@@ -212,8 +226,8 @@ def _may_be(output: Slot, value: object) -> bool:
 
 def _contradicts(fact: Fact, text: str) -> bool:
     words = Utterance(text)
-    for each in fact.mentions(words):
-        if each.slot.unit and len(each.place) > 1:
+    for each, code in mentions(fact.table, words):
+        if each.slot.unit and code in fact.query[each.slot].codes:
             text = text.replace(words.quote(each.place), fact.query[each.slot].text)
     return contradicts(fact.table, fact.query, fact.word, text)
 

@@ -38,13 +38,17 @@ def spelled(document: object) -> str:
 
 
 def check_schema(schema: Schema) -> None:
+    if _is_too_deep(schema):
+        raise OlddogError(f"the schema is nested more than {_DEEPEST} deep")
+    if not isinstance(schema.get("$schema", ""), str):
+        raise OlddogError("the schema is no JSON Schema: its $schema is not a string")
     try:
         validator_for(schema, Draft202012Validator).check_schema(dict(schema))
     except SchemaError as error:
-        raise ValueError(f"it is no JSON Schema: {error.message}") from None
+        raise OlddogError(f"the schema is no JSON Schema: {error.message}") from None
 
 
-def misfit(document: object, schema: Schema | None) -> str | None:
+def misfit(document: Any, schema: Schema | None) -> str | None:
     """Where it breaks the schema. With none, any object will do."""
     schema = schema or {"type": "object"}
     # With a registry of its own, the validator fetches nothing.
@@ -53,7 +57,9 @@ def misfit(document: object, schema: Schema | None) -> str | None:
         error = next(validator.iter_errors(document), None)
     except (Unresolvable, RecursionError) as failure:
         raise OlddogError(f"the schema has a $ref that cannot be followed: {failure}") from None
-    return error and f"{place(tuple(error.path))} breaks the schema's {error.validator!r}"
+    if error is None:
+        return None
+    return f"{place(tuple(error.path))} breaks the schema's {error.validator!r}"
 
 
 def with_nulls(document: Any, paths: Iterable[Path]) -> Any:

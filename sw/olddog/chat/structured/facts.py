@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from olddog_implants.schema.notation import name_key
+from olddog_implants.schema.notation import name_key, unescape
 from olddog_implants.schema.results import Value, answer
 from olddog_sim.reference.trigger import Kind, Trigger
 
@@ -18,6 +18,7 @@ from ...evidence.decision import Query
 from ...evidence.recognisers.quantities.amounts import find_amounts
 from ...evidence.recognisers.quantities.units import parse_unit
 from ...evidence.recognisers.words import header_words, stem
+from ...evidence.slots import Kind as SlotKind
 from ...evidence.slots import Slot, Table
 from ...evidence.values import plain, written
 from ...evidence.wording import listed
@@ -36,6 +37,17 @@ class Fact:
     query: Query
     word: int
     result: Mapping[str, Value]
+
+    def as_json(self) -> dict[str, object]:
+        values = {slot.name: unescape(value.text) for slot, value in self.query.items()}
+        numbers = {
+            s.name: n
+            for s in self.query
+            if s.kind == SlotKind.NUMBER and (n := number_in(values[s.name])) is not None
+        }
+        return {
+            name: _as_json(value) for name, value in {**values, **numbers, **self.result}.items()
+        }
 
     def gives(self, output: Slot, value: object) -> bool:
         truth = self.result.get(output.name)
@@ -59,30 +71,42 @@ class Fact:
 
     def has(self, slot: Slot, value: object) -> bool:
         """Whether the query has this value for an input."""
-        if slot not in self.query:
-            return False
-        own = self.query[slot]
-        if isinstance(value, bool):
-            value = (slot.yes_and_no or ("1", "0"))[not value]
-        elif isinstance(value, list):
-            value = ", ".join(map(str, value)) or "none"
-        text = value if isinstance(value, str) else plain(Decimal(str(value)))
-        if _is_among(text, own.text) or written(slot.field, text).codes == own.codes:
-            return True
-        if not isinstance(value, str) or len(text) > _LONGEST_VALUE:
-            return False
-        words = Utterance(text)
-        return any(
-            each.slot is slot and len(each.place) == len(words.words)
-            for each in self.mentions(words, asked=[slot.name])
+        own = self.query.get(slot)
+        return own is not None and (
+            _is_among(value, own.text) or own.codes[0] in codes_of(self.table, slot, value)
         )
 
-    def mentions(self, words: Utterance, asked: Sequence[str] = ()) -> Iterator[Candidate]:
-        """The query's values in other words, such as "800 g" for 0.8 kg."""
-        for each in find_candidates(words, self.table, datetime.date.today(), asked):
-            own = self.query[each.slot].codes[0]
-            if each.grade == Grade.QUOTED and any(own in value.codes for value in each.values):
-                yield each
+    def is_for(self, slot: Slot, value: object) -> bool:
+        """Likewise, or it is a name that the table lacks and the query is for any such."""
+        own = self.query.get(slot)
+        is_for_others = own is not None and own.codes[0] == slot.field.unlisted
+        return self.has(slot, value) or (is_for_others and not codes_of(self.table, slot, value))
+
+
+def codes_of(table: Table, slot: Slot, value: object) -> set[int]:
+    """For an input's value in the table's spelling or a person's, such as "800 g" for 0.8 kg."""
+    if isinstance(value, bool):
+        value = (slot.yes_and_no or ("1", "0"))[not value]
+    elif isinstance(value, list):
+        value = ", ".join(map(str, value)) or "none"
+    text = value if isinstance(value, str) else plain(Decimal(str(value)))
+    codes = set(written(slot.field, text).codes)
+    if codes or not isinstance(value, str) or len(text) > _LONGEST_VALUE:
+        return codes
+    words = Utterance(text)
+    return {
+        code
+        for each, code in mentions(table, words, [slot.name])
+        if each.slot is slot and len(each.place) == len(words.words)
+    }
+
+
+def mentions(
+    table: Table, words: Utterance, asked: Sequence[str] = ()
+) -> Iterator[tuple[Candidate, int]]:
+    for each in find_candidates(words, table, datetime.date.today(), asked):
+        if each.grade == Grade.QUOTED:
+            yield from ((each, value.codes[0]) for value in each.values if len(value.codes) == 1)
 
 
 def facts_of(tables: Sequence[Table], triggers: Sequence[Trigger]) -> Iterator[Fact]:
@@ -109,6 +133,12 @@ def number_in(value: object) -> Decimal | None:
     if isinstance(value, str):
         return Decimal(value) if _NUMERAL.fullmatch(value) else None
     return Decimal(str(value)) if type(value) in (int, float) else None
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Decimal):
+        return int(value) if value == int(value) else float(value)
+    return value if isinstance(value, int | list) else str(value)
 
 
 def _amount(output: Slot, value: object) -> Fraction | None:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...llm.interface import Message, ToolCall
 from ..question import Question
-from .requests import ApiRequest, Count, FunctionType, Mode, Schema, Stops, Text
+from .requests import ApiRequest, Count, FunctionType, Mode, Stops, Text
 
 
 class _Invocation(BaseModel):
@@ -49,7 +49,7 @@ class _Tool(BaseModel):
 
 
 class _JsonSchema(BaseModel):
-    shape: Schema | None = Field(None, alias="schema")
+    shape: dict[str, object] | None = Field(None, alias="schema")
 
 
 class _Format(BaseModel):

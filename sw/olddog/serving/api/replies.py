@@ -14,7 +14,7 @@ from ...llm.interface import Cancellation, Cancelled
 from ...runtime.spans import Span
 from ..errors import described, error_body, json_response
 from ..question import Question
-from ..refusal import Abandoned, Refusal
+from ..refusal import Refusal
 from ..service import Service
 from .citation import Citing
 from .wire import Wire, metadata
@@ -51,7 +51,8 @@ class _Reply:
             last = error
         slots.release()
         turn = last if isinstance(last, Turn) else None
-        is_text = turn and not (turn.calls or question.wants_json or question.requires_a_call)
+        is_structured = question.wants_json or question.requires_a_call
+        is_text = turn and not (is_structured or turn.calls or turn.refusal)
         if self._citing and (is_text or self._citing.has_text):
             self._put(self._citing.line(turn))
         self._put(last)
@@ -90,7 +91,8 @@ class Replies:
         self._watchers: set[asyncio.Task[None]] = set()
 
     async def respond(self, kind: type[Wire], request: Request) -> Response:
-        wire = kind(await request.body(), self._service.model and self._service.model.name)
+        model = self._service.model
+        wire = kind(await request.body(), model.name if model else None)
         question = replace(wire.request.question(), id=wire.id, route=request.scope["path"])
         streams = bool(wire.request.stream)
         reply = _Reply(self._service, question, self._slots, streams=streams)
@@ -101,7 +103,7 @@ class Replies:
         events = await reply.next()
         # Until the first text, a failure can still have a status of its own.
         deciding = events[0] if streams else events[-1]
-        if isinstance(deciding, Abandoned | Cancelled):
+        if isinstance(deciding, Cancelled):
             return Response(status_code=204)
         if isinstance(deciding, Exception):
             message, status, code = described(deciding)
@@ -127,7 +129,7 @@ async def _stream(wire: Wire, events: list[_Event], reply: _Reply) -> AsyncItera
 def _spelled(wire: Wire, event: _Event) -> bytes:
     if isinstance(event, Span):
         return b"".join(wire.piece(event))
-    if isinstance(event, Abandoned | Cancelled):
+    if isinstance(event, Cancelled):
         return b""
     if isinstance(event, Exception):
         return b"".join(wire.failure(error_body(*described(event))))

@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from olddog_implants.errors import OlddogError
 
-from ...chat.structured.documents import check_schema
 from ...llm.interface import Message
 from ..question import Question
 from .citation import without_citations
@@ -40,11 +39,6 @@ def _a_function(kind: str) -> str:
     return kind
 
 
-def _a_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    check_schema(schema)
-    return schema
-
-
 def _as_list(stop: object) -> object:
     return [] if stop is None else [stop] if isinstance(stop, str) else stop
 
@@ -52,7 +46,6 @@ def _as_list(stop: object) -> object:
 Count = Annotated[int, Field(ge=1)]
 Text = Annotated[str, BeforeValidator(_text_of)]
 FunctionType = Annotated[str, AfterValidator(_a_function)]
-Schema = Annotated[dict[str, Any], AfterValidator(_a_schema)]
 Stops = Annotated[
     Sequence[Annotated[str, Field(max_length=256)]], Field(max_length=32), BeforeValidator(_as_list)
 ]

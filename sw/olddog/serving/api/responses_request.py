@@ -8,7 +8,7 @@ from olddog_implants.errors import OlddogError
 
 from ...llm.interface import Message, ToolCall
 from ..question import Question
-from .requests import ApiRequest, Count, FunctionType, Mode, Schema, Text
+from .requests import ApiRequest, Count, FunctionType, Mode, Text
 
 STATELESS = "olddog stores no responses, so send the whole conversation as input"
 
@@ -81,7 +81,7 @@ class _Tool(BaseModel):
 
 class _Format(BaseModel):
     type: Literal["text", "json_object", "json_schema"] = "text"
-    shape: Schema | None = Field(None, alias="schema")
+    shape: dict[str, object] | None = Field(None, alias="schema")
 
 
 class _TextOptions(BaseModel):

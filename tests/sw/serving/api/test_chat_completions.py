@@ -221,6 +221,8 @@ CALL = {"id": "a", "type": "function", "function": {"name": "f", "arguments": "{
         ("Hi", {"tools": [{"type": "custom"}]}, "only functions"),
         ("Hi", {"stop": ["a"] * 33}, "stop: "),
         ("Hi", with_schema({"type": "thing"}), "no JSON Schema"),
+        ("Hi", with_schema({"$schema": 7}), "no JSON Schema"),
+        ("Hi", with_schema({"patternProperties": {"(": {}}}), "not a 'regex'"),
         ("Hi", with_schema({"$ref": "other.json"}), r"\$ref that cannot be followed"),
         ([user("Hi"), {"role": "tool", "tool_call_id": "b"}], {}, "no tool call waits for"),
         ([user("Hi"), {"role": "assistant", "tool_calls": [CALL]}], {}, "'a' has no result"),

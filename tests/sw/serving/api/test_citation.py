@@ -14,6 +14,7 @@ def cited(site, messages, hide_socket=False, **options):
     return site.say(messages, extra_body=own, **options).choices[0].message.content
 
 
+@pytest.mark.filterwarnings("ignore:deprecated")
 def test_the_flag_ends_each_routes_reply_with_one_line():
     with clerks_site(cite=True) as site:
         client, whole = site.client, f"{REPLY}\n\n{CITATION}"

@@ -1,7 +1,5 @@
 """JSON, usage and citations from a real local model, SmolLM2-135M."""
 
-import json
-
 import pytest
 from pydantic import BaseModel
 
@@ -32,10 +30,13 @@ def test_a_cited_reply_with_exact_usage(local):
     assert reply.olddog["usage_is_estimate"] is False
 
 
-@pytest.mark.parametrize(
-    ("text", "price"), [(QUESTION, 12.2), ("What does express to Spain cost?", None)]
-)
-def test_json(local, text, price):
+def quoted(site, text):
     messages = [{"role": "user", "content": text}]
-    reply = local.client.chat.completions.parse(model="a", messages=messages, response_format=Quote)
-    assert json.loads(reply.choices[0].message.content)["price"] == price
+    reply = site.client.chat.completions.parse(model="a", messages=messages, response_format=Quote)
+    return reply.choices[0].message
+
+
+def test_json(local):
+    assert quoted(local, QUESTION).parsed == Quote(country="DE", price=12.2)
+    asked = quoted(local, "What does express to Spain cost?")
+    assert asked.refusal == "What is the weight in kg?" or asked.parsed.price is None
