@@ -72,6 +72,8 @@ def places(check, document, role=Role.ANSWER):
         (ASKED, {"price": 0}, "price"),
         (ASKED, {"cost": 2}, "cost"),
         (ASKED, {"answer": "About 15 euros."}, "answer"),
+        (ASKED, {"answer": "It costs 2 euros."}, "answer"),
+        (ASKED, {"answer": "Where should the 2 kg go?"}, ""),
         (ASKED, {"answer": "yes"}, "answer"),
         (DECLINED, {"price": 20}, "price"),
         (

@@ -160,6 +160,14 @@ def test_the_page_asks_for_the_key(visit):
     expect(page.locator("#unlock")).to_be_hidden()
 
 
+def test_the_page_says_what_has_failed_and_adds_no_citation(visit):
+    parrot = Parrot()
+    parrot.failure = lambda: "the engine has stopped"
+    page = visit(tutorial(), model=parrot, cite=True)
+    expect(page.locator("#trouble")).to_have_text("the engine has stopped")
+    expect(say(page, "Hello").locator(".text:not(.writing)")).to_have_text("Hello")
+
+
 def test_a_wide_implant_keeps_its_digits(visit):
     page = visit(routes(), ledger(), model=ScriptedRanker())
     expect(page.locator("#status")).to_contain_text(f"{routes().facts:,} facts")

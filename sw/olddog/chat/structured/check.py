@@ -180,9 +180,15 @@ class Check:
             return not all(_contradicts(fact, text) for fact in facts) and (
                 len(facts) == 1 or set(numbers_in(text)) <= self._numbers
             )
-        if not set(numbers_in(text)) <= self._numbers:
-            return False
-        return not self.is_on_topic or not any(
+        if not self.is_on_topic:
+            return set(numbers_in(text)) <= self._numbers
+        # "It is 15 euros" is an answer, even if the user wrote the 15.
+        words = Utterance(text)
+        for table in set(self._tables.values()):
+            for each, code in mentions(table, words):
+                if each.is_firm and not each.slot.names and (each.slot, code) in self._mentioned:
+                    text = text.replace(words.quote(each.place), " ")
+        return not list(numbers_in(text)) and not any(
             names_in(text, vocabulary) - self._inputs_said
             for output in self._outputs
             if (vocabulary := output.field.vocabulary)
