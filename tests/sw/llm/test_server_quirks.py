@@ -159,6 +159,15 @@ def test_one_probe_decides_how_replies_are_resumed(probed, role, owner):
     assert len(server.probes) == probes > 0
 
 
+def test_a_copy_of_the_reply_so_far_does_not_use_up_the_limit():
+    def copying(request):
+        tokens = [*request["messages"][-2]["content"], " Hi"][: request["max_tokens"]]
+        return [*tokens, STOP if " Hi" in tokens else ending("length")]
+
+    with scripted_server(answer=copying) as server:
+        assert text_of(open_model(server.url, resume="turn"), b"long" * 20) == " Hi"
+
+
 def test_a_probe_that_breaks_decides_nothing():
     with scripted_server(OK, OK, probed=[DROP]) as server:
         model = open_model(server.url)

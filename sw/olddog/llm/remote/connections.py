@@ -86,20 +86,20 @@ class Response:
     def events(self) -> Iterator[bytes]:
         """The data of each server-sent event, and nothing for a comment that keeps a line open."""
         assert self._http is not None
-        rest, data = b"", []
-        while len(rest) < _MOST_BYTES:
-            with self._explaining():
-                received = self._http.read1(1 << 16, decode_content=True)
-            *lines, rest = (rest + (received or b"\n\n")).split(b"\n")
-            for line in lines:
-                if line.startswith(b"data:"):
-                    data.append(line[5:].strip())
-                elif not line.strip():
-                    self._gone.check()
-                    yield b"\n".join(data)
-                    data = []
-            if not received:
-                return
+        rest, data, is_compressed = b"", [], "Content-Encoding" in self._http.headers
+        with self._explaining():
+            while len(rest) < _MOST_BYTES:
+                received = self._http.read1(1 << 16, decode_content=is_compressed)
+                *lines, rest = (rest + (received or b"\n\n")).split(b"\n")
+                for line in lines:
+                    if line.startswith(b"data:"):
+                        data.append(line[5:].strip())
+                    elif not line.strip():
+                        self._gone.check()
+                        yield b"\n".join(data)
+                        data = []
+                if not received:
+                    return
 
     def expect_the_end(self) -> None:
         """The reply is whole, so what may follow it is not worth a long wait."""

@@ -195,11 +195,12 @@ class RemoteModel(Model):
     def _open(self, request: Request, stack: ExitStack) -> Completion:
         """Does without what the server refuses."""
         server, learned, wanted = self._server, self._learned, request
-        negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
+        negotiation = Negotiation(learned.refused)
         while True:
             if not learned.takes_system:
                 request = replace(request, messages=with_system_as_user(request.messages))
-            body = {"model": self.name, **request.fields(self._dialect), **negotiation.fields()}
+            wished = negotiation.fields(request.wishes(self._dialect))
+            body = {"model": self.name, **request.fields(self._dialect), **wished}
             try:
                 response = stack.enter_context(
                     server.request("chat/completions", patched(body, self._extra), request.job.gone)
@@ -210,7 +211,6 @@ class RemoteModel(Model):
                 may_take_turns = request.prefills and self._resume == "auto" and learned.prefills
                 if request.limit and _is_about_the_limit(refusal):
                     request = replace(request, limit=None)  # the server's own is lower
-                    negotiation = Negotiation(request.wishes(self._dialect), learned.refused)
                 elif refusal.is_about_context:
                     raise
                 elif "system role not supported" in said and request.messages[0].role == "system":
@@ -237,7 +237,8 @@ class RemoteModel(Model):
         # `length` is also what a server says at the end of its context.
         read, written = completion.counted or (_estimate(request), completion.chunks)
         is_full = read + written + _CONTEXT_SLACK >= self._context
-        if reason == "model_length" or (is_full and written < (request.limit or _UNKNOWN_CONTEXT)):
+        is_spent = written >= (request.servers_limit or _UNKNOWN_CONTEXT)
+        if reason == "model_length" or (is_full and not is_spent):
             raise ContextFull(f"the context of {self.name} at {url} is full")
         raise OutOfTokens(f"{url} has reached its limit of tokens")
 

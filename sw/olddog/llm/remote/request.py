@@ -25,6 +25,12 @@ class Request:
     grammar: str | None = None
     schema: Schema | None = None
 
+    @property
+    def servers_limit(self) -> int | None:
+        """In a new turn a model may first copy the reply so far, at no more than a token a byte."""
+        copy = 0 if self.prefills else len(self.so_far.encode())
+        return None if self.limit is None else self.limit + copy
+
     def fields(self, dialect: Dialect) -> dict[str, object]:
         messages = list(self.messages)
         if self.so_far:
@@ -38,7 +44,7 @@ class Request:
             for name, value in {"temperature": 0, **self.job.sampling}.items()
         ]
         if self.limit is not None:
-            forms = [{name: self.limit} for name in dialect.limit_fields]
+            forms = [{name: self.servers_limit} for name in dialect.limit_fields]
             wishes.append(Wish("a limit of tokens", forms, is_clients=True))
         if self.schema is not None:
             described = {"name": "reply", "schema": self.schema}

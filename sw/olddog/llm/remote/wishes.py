@@ -26,11 +26,13 @@ class Wish:
 class Negotiation:
     """One request's wishes. `settled` counts the forms of each that the server has refused."""
 
-    def __init__(self, wishes: Sequence[Wish], settled: dict[str, int]) -> None:
-        self._wishes, self._settled = wishes, settled
-        self._refused = dict(settled)
+    def __init__(self, settled: dict[str, int]) -> None:
+        self._settled, self._refused = settled, dict(settled)
+        self._wishes: Sequence[Wish] = ()
 
-    def fields(self) -> dict[str, object]:
+    def fields(self, wishes: Sequence[Wish]) -> dict[str, object]:
+        """For the next try."""
+        self._wishes = wishes
         return {name: value for wish in self._wishes for name, value in self._form(wish).items()}
 
     def give_way(self, refusal: Refused, fixed: Mapping[str, object]) -> bool:
