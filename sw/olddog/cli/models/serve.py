@@ -4,7 +4,7 @@ import argparse
 import os
 import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -112,8 +112,9 @@ def run(options: argparse.Namespace) -> int:
         stack.enter_context(service.running(watcher))
         app = make_app(service, key=key, hosts=[options.host, *options.allow_host])
         # Otherwise the process would end with the log's last lines unwritten.
-        before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        stack.callback(signal.signal, signal.SIGTERM, before)
+        with suppress(ValueError):  # only the main thread has signals
+            before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+            stack.callback(signal.signal, signal.SIGTERM, before)
         print(url_of(listener), flush=True)
         http_server(app).run([listener])
     return 0

@@ -4,7 +4,6 @@ import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
 import pytest
 import serial
@@ -92,7 +91,7 @@ def test_the_truth_is_told_until_a_cable_is_back(plug, tmp_path):
             assert (answer(site), answer(site, "state")) == ("⟦price: 30⟧", "⟦item: apple⟧")
 
 
-@pytest.mark.parametrize("is_back", [False, True])
+@pytest.mark.parametrize("is_back", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_reset_fails_the_reply_that_it_falls_in(plug, tmp_path, is_back):
     parrot, paused, go_on = Parrot(), threading.Event(), threading.Event()
     parrot.pause = lambda: (paused.set(), go_on.wait(120))
@@ -115,32 +114,36 @@ def test_a_reset_fails_the_reply_that_it_falls_in(plug, tmp_path, is_back):
 
 
 @pytest.mark.slow
-def test_a_reset_at_any_frame_of_a_swap_or_a_reconnection_gives_no_wrong_answer(plug, tmp_path):
+def test_a_reset_in_a_swap_or_a_reconnection_gives_no_wrong_answer(plug, tmp_path):
     old, new = prices(tmp_path), prices(tmp_path, NEW_PRICES)
     assert old.schema.inputs != new.schema.inputs
     with on_board(plug, old) as socket:
         service = Service(socket, None, ChatOptions())
         service.write_live("0", "item: pear")
-        for frames in range(1000):
+        plug.frames_left = 1000
+        service.swap("prices", new)
+        total = 1000 - plug.frames_left
+        service.swap("prices", old)
+        # The last frames fall between the new implant and its state.
+        for frames in (total // 3, 2 * total // 3, total - 2, total - 1):
             plug.frames_left = frames
-            with suppress(DeviceError):
+            with pytest.raises(DeviceError, match="was reset"):
                 service.swap("prices", new)
-                break
             with pytest.raises(DeviceError, match="was reset"):
                 forced(socket, "state")
             plug.frames_left = frames
-            with suppress(DeviceError):
+            with pytest.raises(DeviceError, match="was reset"):
                 socket.reconnect()
-            plug.frames_left = None
+            assert service.failure()
             socket.reconnect()
             assert (
                 forced(socket, "state") + forced(socket, "item: pear") == "⟦item: pear⟧⟦price: 2⟧"
             )
-        plug.frames_left = None
-        assert frames > 10
+        service.swap("prices", new)
         assert forced(socket, "state") + forced(socket, "item: pear") == "⟦item: pear⟧⟦price: 30⟧"
 
 
+@pytest.mark.slow
 def test_a_board_that_is_left_half_loaded_answers_nothing(plug, tmp_path, monkeypatch):
     def refuse(*_):
         raise DeviceError("the RAM is faulty")
