@@ -40,6 +40,11 @@ def needed(implant: Implant, known: Mapping[str, int]) -> list[str]:
 
 def some_query(implant: Implant, known: Mapping[str, int]) -> dict[str, int] | None:
     """A code for every input, such that a rule covers the query. None if no rule covers any."""
+    inputs = implant.schema.inputs
+    if all(0 <= known.get(field.name, -1) <= field.top for field in inputs):
+        address = sum(known[field.name] << field.shift for field in inputs)
+        is_covered = implant.diagram.read(address).covered
+        return {field.name: known[field.name] for field in inputs} if is_covered else None
     addresses = covered_addresses(implant.diagram, _region(implant, known), 1)
     if not len(addresses):
         return None

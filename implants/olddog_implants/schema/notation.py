@@ -82,11 +82,13 @@ def escape(name: str, *, flag: bool = False) -> str:
 
 
 def unescape(text: str) -> str:
-    return _ESCAPED.sub(r"\1", text)
+    return _ESCAPED.sub(r"\1", text) if "\\" in text else text
 
 
 def split_unescaped(text: str, separator: str) -> list[str]:
     """Split at each separator that no backslash makes plain. The pieces keep their escapes."""
+    if "\\" not in text:
+        return text.split(separator)
     pieces, start = [], 0
     for match in re.finditer(rf"\\.|{re.escape(separator)}", text, re.DOTALL):
         if match[0] == separator:
