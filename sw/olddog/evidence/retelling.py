@@ -42,7 +42,7 @@ def contradicts(table: Table, query: Query, word: int, prose: str) -> bool:
     }
     true = " ".join([*outputs.values(), *(value.text for value in query.values())])
     own = " ".join(field.name for field in (*outputs, *(slot.field for slot in query)))
-    if not set(numbers_in(prose)) <= set(numbers_in(f"{true} ; {own}")):
+    if any(number not in numbers_in(f"{true} ; {own}") for number in set(numbers_in(prose))):
         return True
     utterance, truth = Utterance(prose), Utterance(true)
     refusals = set(_REFUSAL.findall(" ".join(utterance.keys)))
@@ -62,8 +62,9 @@ def _has_a_false_name(utterance: Utterance, truth: Utterance, table: Table) -> b
     """One of the table's names that is not among the true ones, or a true one that is denied."""
     true = " ".join(truth.keys)
     for vocabulary in table.implant.schema.vocabularies:
-        allowed = {name for _, name in _names(truth, vocabulary)}
-        for place, name in _names(utterance, vocabulary):
+        said = list(_names(utterance, vocabulary))
+        allowed = {name for _, name in _names(truth, vocabulary)} if said else set()
+        for place, name in said:
             if name in allowed:
                 with_its_lead = utterance.joined(range(place.start - 1, place.stop))
                 if is_denied(utterance, place) and with_its_lead not in true:
@@ -123,12 +124,13 @@ def _misplaces(utterance: Utterance, field: Field, value: str, query: Query) -> 
         return False
     # A number with an input's unit is that input, and "more than 5" is not 5.
     units = {slot.unit for slot in query if slot.unit and not slot.unit.is_money}
-    amounts = [
-        each for each in find_amounts(utterance.text) if set(each.values) & set(numbers_in(value))
-    ]
-    is_input = set(numbers_in(value)) & {n for v in query.values() for n in numbers_in(v.text)}
-    return not is_input and any(
-        each.is_bound or any(unit in units for _, unit in each.readings) for each in amounts
+    is_misused = any(
+        (each.is_bound or any(unit in units for _, unit in each.readings))
+        and set(each.values) & set(numbers_in(value))
+        for each in find_amounts(utterance.text)
+    )
+    return is_misused and not any(
+        set(numbers_in(value)) & set(numbers_in(each.text)) for each in query.values()
     )
 
 

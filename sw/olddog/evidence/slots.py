@@ -4,6 +4,7 @@ import datetime
 from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property
+from typing import Any
 
 from olddog_implants.implant import Implant
 from olddog_implants.partial_queries import some_query
@@ -152,6 +153,8 @@ class Table:
 
     def __init__(self, implant: Implant) -> None:
         self.implant, self.locale = implant, implant.declarations.locale
+        self.latest_search: tuple[object, list[Any]] | None = None
+        self._covered: dict[str, int] = {}  # the last query that a rule was found for
         self.slots = [Slot(implant, field) for field in implant.schema.inputs]
         self.rivals = {slot: self._rivals_of(slot) for slot in self.slots}
         for slot, rivals in self.rivals.items():
@@ -174,7 +177,15 @@ class Table:
     def covers(self, slot: Slot, value: Value) -> bool:
         """Whether some rule has the value, or an end of the period."""
         ends = {*value.codes[:1], *value.codes[-1:]}
-        return any(some_query(self.implant, {slot.name: code}) is not None for code in ends)
+        return any(self._has_a_rule(slot.field, code) for code in ends)
+
+    def _has_a_rule(self, field: Field, code: int) -> bool:
+        """Most values are covered beside the same other inputs, and a whole query is one read."""
+        if self._covered and some_query(self.implant, self._covered | {field.name: code}):
+            return True
+        found = some_query(self.implant, {field.name: code})
+        self._covered = found or self._covered
+        return found is not None
 
     def _rivals_of(self, slot: Slot) -> list[Slot]:
         return [each for each in self.slots if each is not slot and slot.shares_values_with(each)]

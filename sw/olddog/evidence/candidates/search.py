@@ -51,6 +51,21 @@ def find_candidates(
     known: Collection[str] = (),
 ) -> list[Candidate]:
     """In the text's order. The user was `asked` for some inputs, and gave the `known` before."""
+    asking = (utterance.text, tuple(utterance.stems), today, frozenset(asked), frozenset(known))
+    # A hint, and then the doubts about a query, each read the same message.
+    latest = table.latest_search
+    if latest is None or latest[0] != asking:
+        latest = table.latest_search = asking, _search(utterance, table, today, asked, known)
+    return list(latest[1])
+
+
+def _search(
+    utterance: Utterance,
+    table: Table,
+    today: datetime.date,
+    asked: Collection[str],
+    known: Collection[str],
+) -> list[Candidate]:
     addresses = find_addresses(utterance.text, expected=any(s.holds_addresses for s in table.slots))
     hosts = [utterance.place(each.start, each.end) for each in addresses]
     figures = [each for each in _times_and_digits(utterance, table) if not _cuts_into(each, hosts)]

@@ -1,7 +1,6 @@
 """Other words for an input's name: "wide" for width, "certification" for certified, "lenght"."""
 
 import copy
-import re
 
 from ..recognisers.words import is_english, stem
 from ..slots import Table
@@ -51,9 +50,7 @@ def _header(key: str, own: str, headers: frozenset[str], spelled: dict[str, str]
         )
         # A smoker smokes, and a member has a membership.
         is_kin |= len(word) > 4 and word.endswith("er") and own in (word[:-2], word[:-1])
-        is_kin |= len(header) > 3 and bool(
-            re.fullmatch(rf"{re.escape(header)}(?:ship|room)s?", key)
-        )
+        is_kin |= len(header) > 3 and key.removesuffix("s") in (f"{header}ship", f"{header}room")
         if header in headers and (is_kin or is_a_slip):
             return header
     return None

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from .words import (
@@ -21,6 +21,7 @@ from .words import (
 )
 
 _LONGEST_NAME = 32  # in words and marks
+_START = 4  # characters, by which most runs of words show that they begin no name
 _MOST_SHARERS = 50  # a word in more names than this picks none of them out
 # C is not C++, nor 1.5 15.
 _MARKS_MATTER = re.compile(r"[^\w\s()'’.,&/-]|[0-9][.,/-][0-9]|^-|-$")
@@ -63,12 +64,21 @@ class NameIndex:
                 self._by_letters["".join(keys)].append(name)
                 for key in set(keys):
                     self._by_word[key].append((name, keys))
+        # Most words of a message have been in an earlier one.
+        self._known_readings = lru_cache(1024)(lambda *word: dict(self._readings(*word)))
+        self._starts = {
+            spelled[:length]
+            for spelled in (*self._exact, *self._by_letters)
+            for length in range(_START + 1)
+        }
 
     def find(self, words: Sequence[Word], fillers: Collection[str] = ()) -> list[NameMention]:
         """They may overlap. Words with a stem among the `fillers` may stand inside a name."""
         found = [*self._runs(words)]
         exact = {index for each in found for index in range(each.first, each.stop)}
-        readings = [dict(self._readings(word, index in exact)) for index, word in enumerate(words)]
+        readings = [
+            self._known_readings(w.key, w.is_content, i in exact) for i, w in enumerate(words)
+        ]
         for index, keys in enumerate(readings):
             for key, match in keys.items():
                 if match != Match.EXACT:
@@ -96,6 +106,10 @@ class NameIndex:
                 run += word.key
                 if letters is not None:
                     letters = None if word.key in _CLAUSE_ENDS else letters + _letters(word.key)
+                if run[:_START] not in self._starts and (
+                    letters is None or letters[:_START] not in self._starts
+                ):
+                    break
                 if names := self._exact.get(run):
                     if _is_one_name(words[first:stop], names[0]):
                         yield NameMention(first, stop, tuple(names), Match.EXACT)
@@ -104,14 +118,14 @@ class NameIndex:
                     if not is_number and _is_one_name(words[first:stop], names[0]):
                         yield NameMention(first, stop, tuple(names), Match.INFLECTED)
 
-    def _readings(self, word: Word, is_taken: bool) -> Iterator[tuple[str, Match]]:
+    def _readings(self, word: str, is_content: bool, is_taken: bool) -> Iterator[tuple[str, Match]]:
         """The words of names that a word of the text may stand for."""
-        key = _letters(word.key)
+        key = _letters(word)
         if key in self._by_word:
             yield key, Match.EXACT
-        if not word.is_content:
+        if not is_content:
             return
-        forms = {*uninflected(word.key), f"{key}s", f"{key}es", key.removesuffix("y") + "ies"}
+        forms = {*uninflected(word), f"{key}s", f"{key}es", key.removesuffix("y") + "ies"}
         forms |= spelling_variants(key) | gerunds(key)
         inflected = [form for form in sorted(forms - {key}) if form in self._by_word]
         yield from ((form, Match.INFLECTED) for form in inflected)

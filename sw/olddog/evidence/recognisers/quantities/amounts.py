@@ -10,7 +10,7 @@ from olddog_implants.support.unit_names import CENTS, Unit, units_named
 
 from ..addresses import find_addresses
 from .conversions import IRREGULAR, convert, convert_rate
-from .measures import MILLIONS, Reading, measure_at
+from .measures import MEASURE_OPENINGS, MILLIONS, Reading, measure_at
 from .numbers import EXACT
 from .units import unit_of
 
@@ -30,6 +30,12 @@ _NOT_A_QUANTITY = re.compile(
 _CODE = re.compile(
     r"(?:[A-Z]{1,5}-|[a-z]-|[^\W\d_]{0,12})\d[^\W_]*(?:(?:[-/]|\.(?=\d))[^\W_]+)*",
 )
+# Most words begin none of these, and one search passes over them all.
+_OPENINGS = "|".join(
+    f"(?{'i' * bool(each.flags & re.I)}{'x' * bool(each.flags & re.X)}:{each.pattern})"
+    for each in (_HEXADECIMAL, _NOT_A_QUANTITY, _CODE, *MEASURE_OPENINGS)
+)
+_LIKELY_START = re.compile(f"(?={_START.pattern})(?={_OPENINGS}).")
 _GLUED = re.compile(r"(?![xX](?:\d|\b)|(?:ish|pm|pcm|pa|pw)\b)[^\W_]|(?<=\d)[./]\d")
 _GLUED_TIMES = re.compile(r" ?[xX](?=\d)")
 _TIMES = re.compile(r" ?(?:[x×*]|by) ?", re.I)
@@ -120,7 +126,7 @@ def _amounts_in(text: str, locale: str | None) -> list[Amount]:
     for start, end, _, _ in find_addresses(text):
         text = text[:start] + _HIDDEN * (end - start) + text[end:]
     position = 0
-    while match := _START.search(text, position):
+    while match := _LIKELY_START.search(text, position):
         previous = amounts[-1] if amounts else None
         if amount := _amount_at(text, match.start(), previous, locale, is_shouted):
             amounts.append(amount)

@@ -12,7 +12,7 @@ from olddog_implants.support.unit_names import (
 )
 
 from .misspelt_units import units_misspelt
-from .numbers import Number, is_plural_at, number_at, part_after
+from .numbers import NUMBER_OPENINGS, Number, is_plural_at, number_at, part_after
 
 # Marks the reading of "1.2m" as a sum or a count, which no field with another unit can take.
 MILLIONS = Unit("million", "count", ())
@@ -39,6 +39,7 @@ _PARTS = {
 }
 _SIGN = re.compile(r"(?<![^\s(=:,])[-−–]|(?:minus|negative) ", re.I)
 _PREFIX = re.compile(r"([a-z]{0,3}[$€£¥₹₩₪₫₱₽₺]|[a-z]{3}|rs|kr)(?:(?<=rs)\.)? ?(?=-?\.?\d)", re.I)
+MEASURE_OPENINGS = (_SIGN, _PREFIX, *NUMBER_OPENINGS)
 _GAP = re.compile(r"[ \u00a0\u202f]{0,2}-?(?:(?:more|full|whole|extra|calendar) )?", re.I)
 _JOINT = re.compile(r",? and |, |[ -]|", re.I)
 _SIZE = r" ?(?:long|wide|tall|high|deep|thick|across|away|[x×]|by)(?![a-z])"

@@ -53,6 +53,18 @@ _SUFFIX = re.compile(r"(?:(?<=1\d)th|(?<!11)(?<=1)st(?! ?\d+ ?lb)|nd|rd|th)\b", 
 _PLURAL = re.compile(r" ([a-z]+[a-rt-z]s|people|children)\b", re.I)
 _SHORT_WORD = re.compile(r" ?[a-z]{1,5}\b", re.I)
 _JOINT = re.compile(r" and |[ -]", re.I)
+# A number begins with one of these.
+NUMBER_OPENINGS = (
+    _FRACTION,
+    _PART_WORDS,
+    _ORDINAL,
+    _NUMERAL,
+    _CARDINAL,
+    _POINT,
+    _IDIOM,
+    _VAGUE,
+    _ARTICLE,
+)
 
 
 class Number(NamedTuple):
