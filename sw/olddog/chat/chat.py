@@ -11,7 +11,7 @@ from .setup import DEFAULT_MAX_TOKENS, ChatOptions, ChatSetup, Trust, Wording, c
 
 
 class Chat(Conversation):
-    """Talks to `llm`, a Hugging Face name or a folder.
+    """Talks to `llm`, a Hugging Face name, a folder, a GGUF file or a server's URL.
 
     `style` is the form that it is taught to ask in: "named", "dotted" or "microcode".
     `trust` is "evidence" or "model", and `wording` is "template" or "model".
