@@ -30,13 +30,13 @@ def measure() -> Iterator[Row]:
     with _upstream() as direct:
         with _proxy(direct, "model") as trial:
             trial.repeat(_WARM_UP)
-            yield from trial.time("a reply with a lookup")
-            yield from trial.time("a reply with a lookup, streamed", stream=True)
-            yield from trial.time("a reply with no lookup", looks_up=False)
+            yield from trial.time("a lookup")
+            yield from trial.time("a streamed lookup", stream=True)
+            yield from trial.time("no lookup", looks_up=False)
             yield trial.memory()
         with _proxy(direct, "evidence") as trial:
             trial.repeat(_WARM_UP)
-            yield from trial.time("a reply with a lookup, evidence checked")
+            yield from trial.time("a lookup with evidence checked")
 
 
 class _Trial:
@@ -63,7 +63,7 @@ class _Trial:
         direct_ms = 1000 * statistics.median(peer)
         added_ms = 1000 * statistics.median(own) - direct_ms
         yield Row(
-            what=f"the proxy adds to {what} (its processor time: {busy_ms:.2f} ms)",
+            what=f"the proxy's added time, {what}",
             value=added_ms,
             unit="ms",
             peer="the upstream, called directly",
@@ -71,15 +71,18 @@ class _Trial:
             target=f"at most {_MOST_MS}",
             met=added_ms <= _MOST_MS,
         )
+        yield Row(what=f"the proxy's processor time, {what}", value=busy_ms, unit="ms")
 
     def memory(self) -> Row:
         before = self._private_kb()
         self.repeat(_FOR_MEMORY)
         grown = self._private_kb() - before
         return Row(
-            what=f"the proxy's growth over {_FOR_MEMORY:,} more requests, from {before:,} kB",
+            what=f"the proxy's growth over {_FOR_MEMORY:,} requests",
             value=grown,
             unit="kB",
+            peer="its size before them",
+            peer_value=before,
             target=f"at most {_MOST_KB}",
             met=grown <= _MOST_KB,
         )
