@@ -26,7 +26,8 @@ _EXTRAS = {
     ),
     "serve": ("urllib3", "starlette", "uvicorn"),
     "mcp": ("mcp",),
-    "xlsx": ("openpyxl",),
+    "xlsx": ("openpyxl", "xlrd", "odfdo"),
+    "parquet": ("pyarrow",),
 }
 
 
