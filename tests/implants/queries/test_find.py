@@ -221,3 +221,24 @@ def test_many_names_or_ranges_are_cut_into_short_regions(tmp_path):
     assert [region.count for region in halves.find(out=1)] == [100, 100, 50]
     parity = olddog.compile(np.arange(64) % 2)
     assert [region.count for region in parity.find()] == [1] * 64
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        ["0", "$9.00", "$12.00", "$1,200.50", "ask us"],
+        ["-3", "2,5", "10,25"],
+        ["9:30", "10:15"],
+        [f"{number}.5" for number in range(300)] + ["ask us"],
+    ],
+)
+def test_answers_are_listed_by_value(tmp_path, prices):
+    rows = "".join(f"{row};{price}\n" for row, price in enumerate(reversed(prices)))
+    found = table(tmp_path, f"a;out\n{rows}").implant.find()
+    assert [region.answer["out"] for region in found] == prices
+
+
+def test_later_outputs_are_listed_by_value_too(tmp_path):
+    rows = "a,kind,price\n1,y,2.5\n2,x,10.5\n3,x,9.5\n"
+    found = table(tmp_path, rows, outputs=["kind", "price"]).implant.find()
+    assert [region.inputs["a"] for region in found] == ["3", "2", "1"]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from ...schema.fields import Field
@@ -53,6 +54,19 @@ class Amounts:
         if not any(value is not None and kind_of(value) in kinds for value in values.values()):
             return None
         return {name: self._verdict(name, values, spans) for name in self._names}
+
+    def rising(self) -> list[str]:
+        """The names that are values, by their kind, their unit and their size."""
+        column, keys = numerals_of(self._field, self._names, None, ";", self._options), {}
+        plain = numerals_of(self._field, self._names, None, ",", self._options)
+        for name, numerals in product(self._names, (column, plain)):
+            with suppress(CellError):
+                if name not in keys and (spans := numerals.written_spans(name)) and spans[0].ends:
+                    units, value = numerals.units_in(name), spans[0].ends[0]
+                    # A bare number goes with money, as it does in a comparison.
+                    unit = units[0].symbol if units and not units[0].is_money else ""
+                    keys[name] = kind_of(value), unit, value
+        return sorted(keys, key=keys.__getitem__)
 
     @cached_property
     def _column(self) -> Numerals:

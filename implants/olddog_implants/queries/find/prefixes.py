@@ -34,7 +34,10 @@ class PrefixAxis(Axis):
             numbers, length = digit_prefixes("0-9" if item in (ANYTHING, "-") else item[is_whole:])
         except CellError as error:
             raise wrong(self._field, item, str(error)) from None
-        for digits in (f"{number:0{length}}" for number in numbers):
+        # Digits past the field's depth do not count, so a long range need not be walked.
+        cut = 0 if self._term.negated else max(length - depth, 0)
+        for number in range(numbers[0] // 10**cut, numbers[-1] // 10**cut + 1):
+            digits = str(number).zfill(length - cut)
             if self._term.negated and len(digits) + is_whole > depth:
                 cause = f"cannot be left out, since only the first {depth} digits count"
                 raise wrong(self._field, item, cause, Fault.RANGE)

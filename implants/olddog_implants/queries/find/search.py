@@ -17,6 +17,7 @@ from ...bdd.points import count, least_point
 from ...bdd.space import Bdd, Function, Space
 from ...errors import OlddogError
 from ...implant import Implant
+from ...schema.fields import Field
 from ...schema.notation import escape
 from ...schema.results import Result, Value, answer
 from ...schema.terms import spell_terms
@@ -24,6 +25,7 @@ from .axis import AND, Axis, Piece
 from .flags import FlagAxis
 from .names import NameAxis
 from .numbers import NumberAxis
+from .order import by_rank, ranks_by_value
 from .prefixes import PrefixAxis
 from .terms import ANYTHING, Place, Term, read_terms
 
@@ -74,8 +76,9 @@ class Found:
     def __iter__(self) -> Iterator[Region]:
         schema = self._implant.schema
         names = [each.name for each in schema.inputs]
+        outputs = [(each, ranks_by_value(each, self._implant)) for each in schema.outputs]
         with self._within_the_node_limit():
-            for word, queries in self._by_answer():
+            for word, queries in self._by_answer(self._fitting, outputs):
                 spelled = spell_terms(schema.outputs, word)
                 for pieces in self._products(queries, 0):
                     texts, sizes, examples = zip(*pieces, strict=True)
@@ -104,19 +107,18 @@ class Found:
         )
         return union(self._space, results)
 
-    def _by_answer(self) -> Iterator[tuple[int, Bdd]]:
-        """Each word that the fitting queries get, in rising order, and which of them get it."""
-        bits = self._function.outputs
-        waiting = [(self._fitting, 0, len(bits))] if self else []
-        while waiting:
-            queries, word, unread = waiting.pop()
-            if not unread:
-                yield word, queries
-                continue
-            self._space.collect_garbage()
-            for value, bit in (1, bits[unread - 1]), (0, ~bits[unread - 1]):
-                if (part := queries & bit).satisfiable():
-                    waiting.append((part, word << 1 | value, unread - 1))
+    def _by_answer(
+        self, queries: Bdd, outputs: Sequence[tuple[Field, dict[int, int]]]
+    ) -> Iterator[tuple[int, Bdd]]:
+        """Each word that the queries get, in rising order of value, and which of them get it."""
+        if not outputs:
+            yield 0, queries
+            return
+        (own, ranks), *later = outputs
+        code = Code(self._space, self._function.outputs[own.shift : own.shift + own.bits])
+        for value, part in by_rank(code, queries, ranks):
+            for word, having in self._by_answer(part, later):
+                yield value << own.shift | word, having
 
     def _products(self, queries: Bdd, index: int) -> Iterator[tuple[Piece, ...]]:
         """Groups the codes of one input by what they leave of the queries, and so on for each."""
