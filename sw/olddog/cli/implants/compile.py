@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from ipaddress import IPv6Address
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +21,12 @@ from olddog_implants.sources import logic
 from olddog_implants.sources.logic.manifest_writer import ports_manifest_text
 from olddog_implants.sources.tables import formats
 from olddog_implants.sources.tables.hits.source import RuleSource
+from olddog_implants.sources.tables.infer.input_kinds import RULE_SIGNS
 from olddog_implants.sources.tables.manifest_writer import manifest_text
 from olddog_implants.sources.tables.proposal import propose
 from olddog_implants.sources.tables.source import TableSource
 from olddog_implants.support.files import read_file, write_atomically
+from olddog_implants.support.messages import shown
 
 from ..options.declarations import add_declaration_options, declaration_options
 from ..options.source import add_node_limit, add_source_options, source_options
@@ -84,6 +87,7 @@ def run(options: argparse.Namespace) -> int:
     write_atomically(output, content)
     if is_inferred:
         print(*layout_lines(source), sep="\n", flush=True)
+        _report_worded_ranges(source)
     _report_coverage(implant, source)
     if manifest:
         _log.info("wrote %s", options.write_manifest)
@@ -138,6 +142,21 @@ def _check_targets(options: argparse.Namespace, output: Path, source: Source) ->
         raise OlddogError(f"-o {output} would overwrite the source")
     if output.resolve().suffix.lower() in _SOURCE_SUFFIXES:
         raise OlddogError(f"-o {output} is named like a source; end an implant's name in {SUFFIX}")
+
+
+def _report_worded_ranges(source: Source) -> None:
+    """`220-240V` may be a label. A query for it is then a fault, so this is no warning."""
+    if not isinstance(source, TableSource):
+        return
+    for field, column in zip(source.schema.inputs, source.inputs, strict=True):
+        options = column.options
+        is_settled = options.kind or options.unit or options.threshold or options.exclusive_end
+        if field.vocabulary or is_settled or len(column.headers) == 2:
+            continue
+        worded = next(filterfalse(column.numerals.is_bare, column.texts), None)
+        if worded and not any(map(RULE_SIGNS.search, column.texts)):
+            advice = f"if cells like {shown(worded)} are labels, pass --type {field.name}=name"
+            _log.info("a query gives one value for %s; %s", field.name, advice)
 
 
 def _report_coverage(implant: Implant, source: Source) -> None:

@@ -69,6 +69,9 @@ def test_forms_that_are_understood(tmp_path, cells, answers):
         (["0", "<5kg", "5 kg or more"], "kg", {0: 1, 4: 2, 5: 3}),
         (["-10 to -5 °C", "-4--1°C", "above 0 °C"], "°C", {-5: 1, -4: 2, 0: NOWHERE, 1: 3}),
         (["2-5 items", "1 item", "6 or more items"], "items", {1: 2, 5: 1, 6: 3}),
+        (["Up to ₹3,00,000", "₹3,00,001+"], "INR", {300_000: 1, 300_001: 2}),
+        (["0 g/km", "1 to 50 g/km"], "g/km", {0: 1, 50: 2}),
+        (["1-4 people", "5+ people"], "people", {4: 1, 9: 2}),
         (["<18 years old", "18+ yrs"], "years", {17: 1, 18: 2}),
     ],
 )
@@ -101,6 +104,7 @@ def test_a_unit_in_the_header_alone_is_not_stored(tmp_path):
         (["<1 lb", ">1 kg"], "no exact number of lb"),
         (["1 000 - 2 000 kg", ">2 000 kg"], "--decimal"),
         (["1-1023", "80,443,8080"], "--lists"),
+        (["<5", ">9", "Any"], "write * for anything"),
         (["<5", "5 to"], "is not a number"),
         (["<5", "5..<"], "is not a number"),
         (["<5 g", "7", ">2 kg"], "has no unit"),
@@ -131,15 +135,18 @@ LISTS += [
     "x, y",
     "DE oder IT",
 ]
+LISTS += ["AT CH LI", "DE AT", "Zone 1 & 2", "Spain (incl. Ceuta)"]
 NUMBER_RANGES = ["1-3 days", "$5–$9", "Zone 1-3", "over 5", "5 or more", "65+", "18+ only"]
 NUMBER_RANGES += ["up to €5", "bis 5 kg", "5kg以上", "1st-5th", "2024-01 to 2024-03", "5...9"]
 NUMBER_RANGES += ["1 Jun - 31 Aug", "x > 5", ">= gold", "9am-5pm", "8h00-12h00", "5'2\"-5'6\""]
 NUMBER_RANGES += ["under-18", "[1-5)", "5 kg max", "minimum 5", "1-5 or more"]
+NUMBER_RANGES += ["First $20,000", "1024:65535", "10.0.0.0/255.0.0.0", "100±5"]
 NAME_RANGES = ["Mon-Fri", "Monday to Friday", "Mon–Fri evening", "Jan-Mar"]
-NAME_RANGES += ["A-F", "Q1-Q3", "XS-M", "DE to FR", "DE..IT", "at least DE"]
+NAME_RANGES += ["A-F", "Q1-Q3", "XS-M", "DE to FR", "DE..IT", "at least DE", "BBB or better"]
 NEGATIONS = ["not DE", "not gold", "!DE", "non-DE", "all but DE", "except IT", "EU (except DE)"]
 NEGATIONS += ["other than IT", "not in (x, y)"]
 WILDCARDS = ["Any", "all others", "Rest of world", "everything else", "–", "SW1*", "4xx", "3.x"]
+WILDCARDS += ["Both", "either", "All sizes"]
 
 
 @pytest.mark.parametrize(
@@ -150,6 +157,7 @@ WILDCARDS = ["Any", "all others", "Rest of world", "everything else", "–", "SW
         (NAME_RANGES, "names that it covers"),
         (NEGATIONS, "not(a, b)"),
         (WILDCARDS, "only * matches anything"),
+        (["〃", "ditto", "Same as above"], "the cell that it repeats"),
     ],
 )
 def test_a_name_that_looks_like_a_rule_gets_a_warning(tmp_path, cells, advice):
@@ -193,6 +201,9 @@ def test_ordinary_names_get_none(tmp_path):
         ["Ber\xadlin", "Berlin"],
         ["Ber\u200blin", "Berlin"],
         ["Straße", "Strasse"],
+        ["'US'", "US"],
+        ["Spain¹", "Spain"],
+        ["Spain [2]", "Spain"],
     ],
 )
 def test_names_that_look_alike_get_a_warning(tmp_path, cells):
@@ -205,6 +216,7 @@ def test_names_that_look_alike_get_a_warning(tmp_path, cells):
         (["250 ml", "500 ml"], "names"),
         (["1,000 GB", "2,000 GB"], "names"),
         (["5k", "10k"], "names"),
+        (["5W-30", "10W-40"], "names"),
         (["9:30", "100"], "names"),
         (["Under 12", "Under 14"], "names"),
         (["Under 18s", "Over 65s"], "names"),

@@ -15,12 +15,15 @@ from .names import mentions
 
 _LONGEST_RULE = 200
 
-_WILDCARD = re.compile(
-    r"\(?(?:any|all|else|default|otherwise|others|any ?(?:thing|where|one)|any \w+|every ?thing|"
-    r"(?:every|else)where|(?:all|any|every) other.*|\w+ else|rest of .+|the rest|don't care)\)?"
+WILDCARD = re.compile(
+    r"\(?(?:any|all|both|either|else|default|otherwise|others|any ?(?:thing|where|one)|"
+    r"any \w+|every ?thing|(?:every|else)where|(?:all|any|every) other.*|\w+ else|rest of .+|"
+    r"the rest|don't care)\)?"
     r"|<(?:any|all)>|[-–—?%]|-{2,}|.+\*|\*.+|\w*[0-9](?:xx+|\?+)|[0-9]+\.x",
     re.IGNORECASE,
 )
+_ALL = re.compile(r"(?:all|every) (\w+)", re.IGNORECASE)
+_DITTO = re.compile(r"[〃\"”″]|''|-\"-|ditto|idem|do\.|(?:same )?as above", re.IGNORECASE)
 _NEGATION = re.compile(
     r"(?:[!¬]|(?:not|is not|neither|except|excluding|excl\.|other than|outside of) |"
     r"(?:all|any|every)\w*(?: \w+)? (?:but|except|excluding) ).+"
@@ -34,10 +37,12 @@ _OPPOSITE = re.compile(
     r"(?:non[- ]?|not |~|ex[- ]|outside (?:the )?|nicht[- ]|hors |sauf )(.+)", re.I
 )
 _NUMBER = r"[^\w\s]?(?:[A-Z]{3} )?[0-9]"
+_DIGIT_OR_SIGN = re.compile(r"[0-9<>=]")
 _COMPARISON = re.compile(
     rf"[<>≠].{{0,4}}[0-9]|[0-9] ?[<>]|^(?:[<>]=?|==?) ?[^<>=]+$|\w (?:[<>]=?|[=!]=) \w"
     r"|[0-9] (?:-|to|through) [0-9]|[0-9].{0,9}\.\.|[0-9].{0,4}(?:以上|以下|未満|以内|이상|이하)"
     r"|(?<![\w.])[0-9][0-9.,]* ?(?:[^\W\d]{1,5}|%)?\+(?!\w)"
+    r"|^[0-9]{2,}:[0-9]{3,}$|\.[0-9]+[/ ]255\.[0-9]|[0-9] ?± ?[0-9]|^(?:first|next) [^\w\s]?[0-9]"
     r"|^[^\w\s]?[0-9]\S*(?: \w+)?[ -](?:plus|max(?:imum)?|minimum)$"
     r"|\b(?:over|under|above|below|than|up ?to|at least|at most|between|before|after|until|since"
     r"|from|^(?:max|min)(?:imum|\.)?|bis(?: zu)?|(?-i:[Aa]b)|über|unter|jusqu.à|hasta|desde"
@@ -56,9 +61,12 @@ _CODE = re.compile(r"([A-Za-z]*)([0-9]*)")
 _LIST_JOINT = re.compile(r" ?[,;/&+、，；] ?| (?:or|and|and/or|oder|und|ou|et|y|o) ", re.IGNORECASE)
 _SURELY_A_LIST = re.compile(
     r"\S (?:or|OR|and/or) \S|; ?\S|,[^,]+,|^[A-Z]{2,3}(?:, ?[A-Z]{2,3})+$|^[0-9]+, ?[0-9]+$"
-    r"|^[a-z]+, ?[a-z]+$"
+    r"|^[a-z]+, ?[a-z]+$|[0-9] (?:&|and) [0-9]"
     r"|^['\"“].*['\"”] ?,|^(?:in|IN|one of) ?\(|^[\[{].*,.*[\]}]$"
 )
+_INCLUDING = re.compile(r"\w \(?(?:incl\.|including) \w")
+_SPACED_CODES = re.compile(r"[A-Z]{2}(?: [A-Z]{2})+|[A-Z]{3}(?: [A-Z]{3})+")
+_LAST_OF_A_LIST = re.compile(r"[,;] ?(?:[^,;\"]+ )?(?:and|or|&) [^,;\"]+$")
 _CALENDAR = re.compile(
     r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:days?)?|mo|tu|we|th|fr|sa|su|di|mi|do|so"
     r"|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -70,12 +78,18 @@ _CALENDAR_RANGE = re.compile(
 _REGION = re.compile(r"[A-Za-z]{2}-[A-Z]{2}")
 _WEEK_PART = re.compile(r"(?:week|work)(?:day|end)s?", re.IGNORECASE)
 _SIZE_RANGE = re.compile(r"(?:X*[SL]|M) ?(?:-|to) ?(?:[2-6]?X*L|S|M)")
-_RANKED = re.compile(r"(?:above|below|over|under|from|up to|at least|at most) (.+)", re.IGNORECASE)
+_RANKED = re.compile(
+    r"(?:above|below|over|under|from|up to|at least|at most) (.+)"
+    r"|(.+) (?:and|or|&) (?:above|below|better|worse|higher|lower|up|later|earlier)",
+    re.IGNORECASE,
+)
 _DAY_OF_MONTH = re.compile(r"^[0-9]{1,2} | [0-9]{1,4}$|\.$")
 
 _LOOK_ALIKES = str.maketrans(
     "аеорсухіјѕкмтнвαοειкνρτ‘’ʼ´′“”„″‐‑‒–—−ıłøđ", "aeopcyxijskmthbaoeikvpt'''''\"\"\"\"------ilod"
 )
+# Single quotes around a name, and a footnote's mark after a word.
+_TRIMMINGS = re.compile(r"^['‘]|(?<=\D)['’]$|(?<=\w\w\w) ?(?:[¹²³⁴-⁹†‡]+|\[\w\])$")
 # Accents, what cannot be seen, and marks inside a word.
 _SLIGHT = re.compile(
     r"[\u0300-\u036f\xad\u200b-\u200f\u2060\ufe0f\ufeff]|(?<=[^\W\d])[-.'_](?=\w)|(?<=[^\W\d])\.$"
@@ -93,6 +107,17 @@ def doubt_names(column: Column) -> None:
     for looks_like, remark in rules.kinds():
         hits = [cell for text, cell in plain if cell not in column.doubted and looks_like(text)]
         column.doubt(hits, remark)
+    if column.options.lists:
+        column.doubt(
+            [cell for text, cell in plain if text.count("(") != text.count(")")],
+            "is split between its brackets; list the names alone, or write a name's comma as \\,",
+        )
+    if column.options.lists and column.options.kind != "name":
+        worded = (text for text in column.texts if _LAST_OF_A_LIST.search(text[-_LONGEST_RULE:]))
+        column.doubt(
+            [text for text in worded if text not in column.doubted],
+            "is not split at its word; write a comma in its place, or put the name in quotes",
+        )
     _doubt_twins(column, cells)
 
 
@@ -114,11 +139,13 @@ class _Rules:
                 (self._negates_a_name, f'{read} under --type; to negate, write not("a")'),
             ]
         keep = f"; if it is a name, pass --type {name}=name"
+        commas = "with commas" if self._column.options.lists else f"with commas and --lists {name}"
         return [
             (self._is_negation, f"{read}; write a negation as not(a, b){keep}"),
             wildcard,
+            (_DITTO.fullmatch, f"{read}; write out the cell that it repeats{keep}"),
             (_is_number_range, f"{read}; write ranges as 5..10 or >=5, with numbers alone{keep}"),
-            (self._is_list, f"{read}; write alternatives as a|b, or pass --lists {name}{keep}"),
+            (self._is_list, f"{read}; write alternatives as a|b, or {commas}{keep}"),
             (self._is_name_range, f"{read}; write out the names that it covers, as a|b|c{keep}"),
         ]
 
@@ -127,7 +154,13 @@ class _Rules:
 
     def _is_wildcard(self, text: str) -> bool:
         is_the_lek = text == "ALL" and not self._keys.isdisjoint(("eur", "usd"))
-        return bool(_WILDCARD.fullmatch(text)) and not is_the_lek
+        return bool(WILDCARD.fullmatch(text) or self._is_all_of_them(text)) and not is_the_lek
+
+    def _is_all_of_them(self, text: str) -> bool:
+        """`All sizes`, and `All Countries` under `country`, but not `All Saints`."""
+        match = _ALL.fullmatch(text)
+        stem = match and match[1].lower().removesuffix("s").removesuffix("e").removesuffix("i")
+        return bool(match and (match[1].islower() or stem in self._column.options.name.lower()))
 
     def _negates_a_name(self, text: str) -> bool:
         return any(map(self._is_known, _LIST_JOINT.split(negated_part(text) or "")))
@@ -146,11 +179,18 @@ class _Rules:
         if self._column.options.lists and re.search("[,;]", text):
             return False
         parts = _LIST_JOINT.split(text)
+        if _RANKED.fullmatch(text) and self._is_name_range(text):
+            return False
+        if _INCLUDING.search(text):
+            return True
+        if _SPACED_CODES.fullmatch(text):
+            codes = text.split()
+            return len(codes) > 2 or any(map(self._is_known, codes))
         if len(parts) == 1 or not all(parts[1:2]):
             parts = re.findall(r"[\w-]+", text)
             return len(parts) > 1 and (all(map(self._is_known, parts)) or _is_calendar(parts))
         # An unlisted name reaches the * rows, where it would otherwise be refused.
-        hides_names = self._column.options.unlisted and "," in text
+        hides_names = self._column.options.unlisted and ("," in text or "/" in text)
         is_sure = hides_names or _SURELY_A_LIST.search(text) or _is_calendar(parts)
         # In names such as `Paris, Texas`, a part keeps to its side of the comma.
         changes_sides = "," in text and loose_key(parts[0]) in self._after_commas
@@ -160,7 +200,7 @@ class _Rules:
         if _WEEK_PART.fullmatch(text):
             return any(_is_calendar([key]) for key in self._keys)
         if match := _RANKED.fullmatch(text):
-            return self._is_known(match[1])
+            return bool(match[2]) or self._is_known(match[1])
         if _CALENDAR_RANGE.search(text) or _SIZE_RANGE.fullmatch(text):
             return True
         ends = _RANGE_JOINT.split(text)
@@ -181,6 +221,8 @@ def _is_calendar(parts: list[str]) -> bool:
 
 
 def _is_number_range(text: str) -> bool:
+    if not _DIGIT_OR_SIGN.search(text):
+        return False
     if _COMPARISON.search(text):
         return True
     match = _TWO_NUMBERS.search(text)
@@ -197,7 +239,8 @@ def _doubt_twins(column: Column, cells: dict[str, str]) -> None:
     twins = [
         (name, twin)
         for name in cells
-        if name_key(twin := first.setdefault(_outline(name), name)) != name_key(name)
+        if (twin := first.setdefault(_outline(name), name)) != name
+        if name_key(twin) != name_key(name)
     ]
     for _, twin in twins[:1]:
         column.doubt(
@@ -209,8 +252,10 @@ def _doubt_twins(column: Column, cells: dict[str, str]) -> None:
 
 def _outline(name: str) -> str:
     """What is left of a name at a glance."""
-    if name.isascii() and name.isalnum():
-        return name.lower()
-    letters = unicodedata.normalize("NFKD", loose_key(name.replace("´", "'")))
-    bare = re.sub(r"[\u0300-\u036f]", "", letters).casefold().translate(_LOOK_ALIKES)
+    if name.isascii() and (joined := name.replace(" ", "")).isalnum():
+        return joined.lower()
+    bare = loose_key(_TRIMMINGS.sub("", name).replace("´", "'"))
+    if not bare.isascii():
+        letters = unicodedata.normalize("NFKD", bare)
+        bare = re.sub(r"[\u0300-\u036f]", "", letters).casefold().translate(_LOOK_ALIKES)
     return _SLIGHT.sub("", bare)

@@ -15,7 +15,7 @@ from .numbers import lists_values
 LOWER_BOUND = re.compile(
     r"(?<![a-z])(min|minimum|at.?least|over|above|threshold|from|since|start(s|ing)?|effective"
     r"|(or|and|&).(more|up|later|older|higher)|onwards?|lower.?(bound|limit)|floor.(of|amount)"
-    r"|(price|qty|quantity|weight).?breaks?|ab|as.of|vanaf|desde|partir)(?![a-z])|[>≥]|\+\)?$"
+    r"|(price|qty|quantity|weight).?breaks?|ab|as.of|vanaf|desde|partir)(?![a-z])|[>≥]|\+\)?( |$)"
 )
 UPPER_BOUND = re.compile(
     r"(?<![a-z])(max|maximum|up.?to|at.?most|under|below|until|(less|fewer).than|or.(less|fewer)"
@@ -23,6 +23,11 @@ UPPER_BOUND = re.compile(
 )
 _VERSION = re.compile(r"(?<![a-z])(version|ver|release|firmware|sdk|section|clause)s?(?![a-z])")
 _CODES = re.compile(r"zip|post.?(al|code)|phone|(?<![a-z])(tel|sku|part|isbn|season|id)(?![a-z])")
+_PREFIXES = re.compile(r"(?<![a-z])(prefix(es)?|(starts|begins).?with|iin)(?!.?len|[a-z])")
+_THINGS = re.compile(r"(s|people|children|staff|pax)$|/", re.IGNORECASE)
+_FACTORS = re.compile(r"\b(lakh|lac|crore|dozen|hundred|thousand|[mb]illion|odd|even)s?\b", re.I)
+_ROUTE = re.compile(r"from\W+to\b", re.IGNORECASE)
+_DIGITS = re.compile(r"\+?[0-9]+")
 _VALUE = re.compile(r"[^\w<>]?[0-9]")
 _PLAIN = re.compile(r"[0-9]{1,60}(?:\.[0-9]{1,60})?")
 _ALTERNATIVES = re.compile(r" ?[|;] ?|, ")
@@ -39,6 +44,13 @@ def doubt_numbers(column: Column) -> None:
             [second],
             f"is not in the unit of {shown(first)}, so all are converted, and a query must give "
             f"{numerals.unit}; pick the unit with --unit {options.name}=UNIT",
+        )
+    words = [text for unit, text in numerals.written_units.items() if not unit.kind]
+    if words and not (options.unit or options.kind or _counts_things(column)):
+        column.doubt(
+            words,
+            f"has a word that is taken for a unit, so that it changes no number; if it is one, "
+            f"pass --unit {options.name}=UNIT, and otherwise write the cell without it",
         )
     if options.lists and not column.table.options.decimal:
         grouped = [text for text in column.texts if _GROUPED_MONEY.search(text)]
@@ -57,7 +69,10 @@ def doubt_header(field: Field, column: Column, inputs: Sequence[Field]) -> None:
     is_a_route = name == "from" and any(other.name == "to" for other in inputs)
     if column.options.kind or len(column.headers) == 2 or is_a_route:
         return
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.headers[0]).lower()
+    words = header_words(column)
+    if _PREFIXES.search(words) and column.texts and all(map(_DIGITS.fullmatch, column.texts)):
+        remark = f"for the longest prefix pass --type {name}=prefix, and otherwise {name}=number"
+        column.doubt(column.texts[:1], f"matches no longer number; {remark}")
     if UPPER_BOUND.search(words):
         advice = "for upper bounds write <=10 in rising order, and for lower ones pass --threshold"
     elif LOWER_BOUND.search(words):
@@ -74,6 +89,18 @@ def doubt_header(field: Field, column: Column, inputs: Sequence[Field]) -> None:
             f"column {shown(name)} matches its numbers exactly; {advice}; --range pairs it with "
             "another column, and --type keeps it as it is",
         )
+
+
+def _counts_things(column: Column) -> bool:
+    """`items` and `g/km` are units, where `odd`, `lakh` and `exclusive` change a range."""
+    words = (unit.symbol for text in column.texts for unit in column.numerals.units_in(text))
+    return any(_THINGS.search(word) and not _FACTORS.search(word) for word in words)
+
+
+def header_words(column: Column) -> str:
+    """In lower case. A corner that names both sides of a route says nothing of bounds."""
+    corner = "" if _ROUTE.search(column.options.heading) else column.options.heading
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", f"{corner} {column.headers[0]}".strip()).lower()
 
 
 def _code_shapes(column: Column) -> list[str]:

@@ -10,15 +10,22 @@ from ..read.numerals import Span, is_long, kind_of
 from ..read.prefixes import is_prefix
 from ..read.table import Column
 from ..read.units import split_amount
+from .doubtful_names import WILDCARD
+from .doubtful_numbers import header_words
 from .names import forbids_flags
 
 _LIKE_A_CONDITION = re.compile(r"^[<>≤≥].*[0-9]|[0-9].{0,9}\.\..{0,9}[0-9]|::.*/[0-9]+$")
+# A column that has one of these holds no labels.
+RULE_SIGNS = re.compile(r"[<>=≤≥≠\[\]]|\.\.|^not ?\(", re.IGNORECASE)
 _TUPLE = re.compile(r"[(\[]?[-+]?[0-9.]+(?:[,;] ?[-+]?[0-9.]+)+[)\]]?")
 _LIST_JOINT = re.compile(r"[,;|]| or ")
 _HALF_OPEN = re.compile(r"\[.*\)|\(.*\]")
 _AGE_GROUP = re.compile(r"(under|over) [0-9]{1,2}", re.IGNORECASE)
 # The `s` is no second.
 _GENERATION = re.compile(r"^(under|over) [0-9]+s$|\b(19|20)[0-9]0s", re.IGNORECASE)
+_LABELS = re.compile(r"(?<![a-z])(group|category|class|label|name|plan|option|type|slot)s?$")
+# These are not measured in days or years.
+_TIMELESS = re.compile(r"(?<![a-z])(size|speed|delivery|shipping)s?$")
 _CODE = re.compile(r"([0-9]+)-([0-9]+)")
 
 
@@ -49,6 +56,8 @@ def input_kind(column: Column) -> str:
     groups = {match and match[1].lower() for match in map(_AGE_GROUP.fullmatch, column.texts)}
     if groups in ({"under"}, {"over"}):
         return _as_names(column, "could be a group's name or a comparison", "comparisons")
+    if _is_headed_as_labels(column):
+        return _as_names(column, "could be a label or a range", "ranges")
     return "number"
 
 
@@ -58,6 +67,8 @@ def misfit(column: Column) -> tuple[str, str] | None:
         try:
             if column.numerals.spans(text) is None:
                 forms = "a number, a date, a time, an address, a range or a comparison"
+                if WILDCARD.fullmatch(text):
+                    return text, f"is not {forms}; write * for anything, or a range for a part"
                 lists = "; if it is a list, pass --lists" if _LIST_JOINT.search(text) else ""
                 return text, f"is not {forms}{lists * (not column.options.lists)}"
         except CellError as cause:
@@ -81,6 +92,17 @@ def _is_understood(column: Column, text: str) -> bool:
         return column.numerals.spans(text) is not None
     except CellError:
         return True
+
+
+def _is_headed_as_labels(column: Column) -> bool:
+    """Such as `2-3 years` under `size`."""
+    options = column.options
+    if options.unit or options.lists:
+        return False
+    words = header_words(column)
+    lasts = any(unit.kind == "time" for unit in column.numerals.written_units)
+    is_headed_so = _LABELS.search(words) or (lasts and _TIMELESS.search(words))
+    return bool(is_headed_so) and not any(map(RULE_SIGNS.search, column.texts))
 
 
 def _counts_one_thing(column: Column) -> bool:
@@ -132,6 +154,10 @@ def _by_majority(column: Column) -> str:
     unfit = misfit(column) if counts["long"] else None
     words = counts["word"] + (counts["long"] if unfit else 0)
     if forms and counts["range"] >= words:
+        return "number"
+    # Ranges that are given a unit are no names, and the refusal will name the odd cell.
+    is_measured = column.options.unit and any(map(column.numerals.units_in, column.texts))
+    if is_measured and misfit(column) and not _kinds_of_single_values(column):
         return "number"
     if counts["range"] or counts["value"] >= words > 0:
         odd = [text for text, form in forms.items() if form == "word"]

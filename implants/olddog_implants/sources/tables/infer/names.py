@@ -17,6 +17,7 @@ from ..rules.cells import NameReader
 OTHER = "other"
 # For `--unlisted`, where the table has an `other` of its own.
 UNLISTED = "(unlisted)"
+_STAR = Test("*")
 
 
 def input_names(name: str, column: Column) -> Field:
@@ -37,12 +38,12 @@ def input_names(name: str, column: Column) -> Field:
 
 def mentions(column: Column) -> Iterator[tuple[Test, str]]:
     """Each name in an input column, with its cell."""
-    return ((test, cell) for test, cell in _alternatives(column) if test != Test("*"))
+    return ((test, cell) for test, cell in _alternatives(column) if test != _STAR)
 
 
 def _has_starred_alternative(column: Column) -> bool:
     starred = [text for text in column.texts if "*" in text]
-    return any(test == Test("*") for test, _ in _alternatives(column, starred))
+    return any(test == _STAR for test, _ in _alternatives(column, starred))
 
 
 def output_names(name: str, column: Column) -> list[Field]:

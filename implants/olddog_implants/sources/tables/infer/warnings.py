@@ -1,5 +1,7 @@
 """With no manifest: rows and columns that are legal, but may not mean what their author did."""
 
+from collections import defaultdict
+
 from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Schema
 from olddog_implants.schema.notation import name_key
@@ -7,11 +9,13 @@ from olddog_implants.support.messages import shown
 
 from ..read.cell_text import ANYTHING, loose_key
 from ..read.table import Column
+from ..read.unary_tests import DASH
 from .column_roles import NOTES
 from .doubtful_names import doubt_names
 from .doubtful_numbers import doubt_header, doubt_numbers
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
+_NOT_APPLICABLE = ("n/a", "n.a.", "not applicable", "irrelevant")
 
 
 def check_respelled_rows(schema: Schema, inputs: list[Column], outputs: list[Column]) -> None:
@@ -68,3 +72,22 @@ def warn_of_odd_columns(schema: Schema, inputs: list[Column]) -> None:
         elif field.kind in ("numbers", "dates", "times"):
             doubt_numbers(column)
         doubt_header(field, column, schema.inputs)
+        others = [other.cells for other in inputs if other is not column]
+        if field.kind == "names" and not column.options.kind:
+            _doubt_fillers(column, others)
+
+
+def _doubt_fillers(column: Column, others: list[list[str]]) -> None:
+    """`-` and `n/a` each mean "anything" to some authors, and "none" to others."""
+    fillers = {text for text in column.texts if text.lower() in _NOT_APPLICABLE}
+    if not (DASH in column.cells or (fillers and others and column.has_wildcard)):
+        return
+    neighbours = defaultdict(list)
+    for cell, *rest in zip(column.cells, *others, strict=True):
+        neighbours[*rest].append(cell)
+    keep = f"if it is a name, pass --type {column.options.name}=name"
+    can_hide = DASH in column.anything and column.table.options.hit in (None, "first")
+    if can_hide and any(DASH in cells[:-1] for cells in neighbours.values()):
+        column.doubt([DASH], f"matches anything, and so hides the rows below it; {keep}")
+    alone = [cells[0] for cells in neighbours.values() if len(cells) == 1 and cells[0] in fillers]
+    column.doubt(alone, f"is read as a name like any other; only * matches anything; {keep}")

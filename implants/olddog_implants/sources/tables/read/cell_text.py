@@ -31,8 +31,8 @@ class Rounded(str):
 
 
 def clean(text: str) -> str:
-    if text.isascii() and text.isalnum():
-        return text
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     return composed(_GAPS.sub(" ", text).strip(_INVISIBLE).strip())
 
 
@@ -45,6 +45,8 @@ def composed(text: str) -> str:
 
 def loose_key(name: str) -> str:
     """Like `name_key`, but blind to letter case in every script."""
+    if name.isascii() and "`" not in name:
+        return "".join(name.split()).lower()
     return unicodedata.normalize("NFC", name_key("".join(name.split())).casefold())
 
 

@@ -37,6 +37,7 @@ class Grid:
     sheet: str | None = None
     units: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
+    corner: str = ""  # what a cross table had above its first column
 
 
 class SeveralTablesError(OlddogError):

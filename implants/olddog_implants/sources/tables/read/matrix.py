@@ -31,4 +31,5 @@ def unpivoted(grid: Grid, options: TableOptions) -> Grid:
     header = Row(grid.header.line, list(options.matrix))
     first = clean(headers[0])
     types = {options.matrix[0]: grid.types[first]} if first in grid.types else {}
-    return replace(grid, header=header, rows=rows, above=[], warnings=whole.warnings, types=types)
+    laid_out = replace(grid, header=header, rows=rows, above=[], types=types, corner=first)
+    return replace(laid_out, warnings=whole.warnings)

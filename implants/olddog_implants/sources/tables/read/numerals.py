@@ -37,7 +37,8 @@ _GROUPED = {
     ",": re.compile(r"[+-]?[1-9][0-9]{0,2}([. '][0-9]{3})+(,[0-9]+)?"),
 }
 _FRACTION = {".": re.compile(r"[+-]?[0-9]+\.[0-9]+"), ",": re.compile(r"[+-]?[0-9]+,[0-9]+")}
-_ENGLISH_MONEY = re.compile(r"[$£¥₹] ?[0-9]+,[0-9]{3}")
+_LAKHS = re.compile(r"[+-]?[1-9][0-9]?(,[0-9]{2})+,[0-9]{3}(\.[0-9]+)?")
+_ENGLISH_MONEY = re.compile(r"[$£¥₹] ?[0-9]+(,[0-9]{2})*,[0-9]{3}")
 _DIGIT_RUN = re.compile(r"[0-9]+(?:[.,][0-9]+)*")
 _YEAR_FIRST = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})(?:[T ]00:00(?::00)?)?")
 _YEAR_LAST = re.compile(r"\b([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})\b")
@@ -47,6 +48,9 @@ _MONTH_DAY = re.compile(r"(?P<month>[A-Za-z]{3,}) (?P<day>[0-9]{1,2}),? (?P<year
 _COMPARISON = re.compile(r"([<>]=?|==?) ?([^<>=]+)")
 _BETWEEN = re.compile(r"([<>][^<>]+?)(?: ?, ?| and | ?& ?| )([<>][^<>]+)")
 _DASH = re.compile(r"-| to ")
+# The commonest cells of large tables, which need not be tried against every form.
+_WORDS = re.compile(r"[A-Za-z][A-Za-z0-9]*+(?:[ -][A-Za-z]++)*+(?:[ -][0-9]++)?")
+_WHOLE_RANGE = re.compile(r"([0-9]{1,40})(?:-| ?\.\. ?)([0-9]{1,40})")
 
 
 class Span(NamedTuple):
@@ -117,10 +121,15 @@ class BareNumerals:
     def bare_spans(self, cell: str) -> list[Span] | None:
         """An input cell's alternatives, or None if it is not made of numbers or dates."""
         if cell not in self._bare:
-            pieces = with_plain_signs(cell).split("|")
-            spans = [span for piece in pieces if (span := self._span(piece.strip()))]
-            self._bare[cell] = spans if len(spans) == len(pieces) else None
+            self._bare[cell] = None if _WORDS.fullmatch(cell) else self._bare_alternatives(cell)
         return self._bare[cell]
+
+    def _bare_alternatives(self, cell: str) -> list[Span] | None:
+        if (match := _WHOLE_RANGE.fullmatch(cell)) and int(match[1]) <= int(match[2]):
+            return [Span(int(match[1]), int(match[2]), loose_end=True)]
+        pieces = with_plain_signs(cell).split("|")
+        spans = [span for piece in pieces if (span := self._span(piece.strip()))]
+        return spans if len(spans) == len(pieces) else None
 
     def value(self, cell: str) -> Value | None:
         return self._value(with_plain_signs(cell))
@@ -207,7 +216,9 @@ class BareNumerals:
 
     def _number(self, text: str) -> Decimal | None:
         other = "," if self._mark == "." else "."
-        if self._grouped and _GROUPED[self._mark].fullmatch(text):
+        if self._grouped and (
+            _GROUPED[self._mark].fullmatch(text) or (other == "," and _LAKHS.fullmatch(text))
+        ):
             text = re.sub(f"[{other} ']", "", text)
         plain = text.replace(self._mark, ".")
         ambiguous = (

@@ -46,6 +46,8 @@ class FieldOptions:
     exclusive_end: bool = False
     lists: bool = False
     unlisted: bool = False
+    # A cross table's corner, which may give the unit or say that the cells are bounds.
+    heading: str = ""
 
 
 @dataclass(frozen=True)

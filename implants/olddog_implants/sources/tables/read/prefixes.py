@@ -13,7 +13,8 @@ _PREFIX = re.compile(
 )
 _DIGITS = re.compile(r"\+?([0-9]+)[*xX%…]*")
 _DIGIT_RANGE = re.compile(r"\+?([0-9]+)(?:\.\.|[-–—]|to)\+?([0-9]+)")
-_GROUPING = re.compile(r"[ ()]")
+_GROUPING = re.compile(r"[ ()]|(?<=[0-9])\.(?=[0-9])")
+_DIALLED = re.compile(r"\+[0-9]+(?:-[0-9]+)+")
 
 
 def is_prefix(text: str) -> bool:
@@ -42,6 +43,11 @@ def prefix_ends(text: str) -> tuple[int, int] | tuple[IPv6Address, IPv6Address] 
 def digit_prefixes(text: str) -> tuple[range, int]:
     """The prefixes that `555`, `+44 20`, `555*` or `51-55` spell, as numbers, and their length."""
     text = _GROUPING.sub("", text)
+    if _DIALLED.fullmatch(text):
+        parts = text[1:].split("-")
+        if len(parts) == 2 and len(parts[0]) == len(parts[1]) and parts[0] <= parts[1]:
+            raise CellError("could be one prefix or a range; write a blank or .. for the dash")
+        text = "".join(parts)
     match = _DIGITS.fullmatch(text) or _DIGIT_RANGE.fullmatch(text)
     first, last = (match[1], match.groups()[-1]) if match else ("", "")
     if not first or len(first) != len(last) or first > last:

@@ -31,6 +31,7 @@ _MAY_HOLD_A_VALUE = re.compile(r"[0-9*]|noon|mid(day|night)", re.IGNORECASE)
 _COMMA = r"(?<![0-9]),|,(?![0-9])"
 _ALTERNATIVES = re.compile(rf"(?:{_COMMA})(?! 0[0-9]{{2}}\b)| or (?=[^,]*[0-9])")
 _LISTED = re.compile(r"[;|]|,(?!(?<=[0-9],)0[0-9]{2}\b)")
+_CODE_START = re.compile(r"[0-9]+[A-JLN-Z]")
 _LISTED_BESIDE_MARKS = re.compile(rf"[;|]|{_COMMA}")
 
 
@@ -58,10 +59,16 @@ class Numerals(BareNumerals):
         self._texts = texts
         self._field = field
         self._expects_times = field.kind == "time"
+        self._spans: dict[str, list[Span] | None] = {}
         self._ranges: dict[str, list[_Range] | None] = {}
 
     def spans(self, cell: str) -> list[Span] | None:
         """An input cell's alternatives, or those that it negates. None if they are not values."""
+        if cell not in self._spans:
+            self._spans[cell] = self._new_spans(cell)
+        return self._spans[cell]
+
+    def _new_spans(self, cell: str) -> list[Span] | None:
         spans = None if self._field.lists or self._expects_times else self.bare_spans(cell)
         if spans is None and (ranges := self._read(cell)):
             spans = list(map(self._converted, ranges))
@@ -114,7 +121,9 @@ class Numerals(BareNumerals):
         """The one that the options or the header give to cells with units."""
         if self._field.unit:
             return units.unit_called(self._field.unit)
-        return units.header_unit(self._field.name, list(self.written_units))
+        headers = (self._field.name, self._field.heading)
+        named = (units.header_unit(header, list(self.written_units)) for header in headers)
+        return next(filter(None, named), None)
 
     @cached_property
     def _target(self) -> Unit:
@@ -220,6 +229,9 @@ def _joined(phrase: Phrase, first: _End, last: _End) -> _Range | None:
         check_halves(bounds.low, bounds.high)
         is_one_kind = len(set(map(type, span.ends))) == 1
         return _Range(span) if is_one_kind else None
+    # An oil's grade, `5W-30`, is no range of watts.
+    if phrase.loose_end and last.unit is None and _CODE_START.fullmatch(bounds.low) and high:
+        return None
     one_factor = last.power and not first.power and len(numbers) == 2
     if one_factor and 0 < numbers[0] * 10**last.power <= numbers[1]:
         raise CellError("could start at thousands or at ones; write both ends alike")

@@ -132,6 +132,7 @@ class Table:
         self.doubts = list(grid.doubts)
         # The types that a workbook's formats give, by header.
         self.types = grid.types
+        self._corner = grid.corner
         self.lines: list[int] = []
         # For each header, the numbers that a workbook may have rounded, with their first lines.
         self.rounded: dict[str, dict[str, int]] = {}
@@ -235,6 +236,7 @@ class Table:
                     self._cells[index][row] = "; ".join(lines)
             else:
                 self._warn_of_line_ends(index)
+        options = replace(options, heading=self._corner if indices[0] == 0 else "")
         anything = ANYTHING if dash_is_name else (*ANYTHING, DASH)
         return replace(self.column(indices), options=options, anything=anything)
 

@@ -23,8 +23,8 @@ _AMOUNT = re.compile(
     r"(?P<number>[-+]?\.?[0-9](?:[0-9.,' ]*[0-9])?)(?P<rest>[^0-9].*)?"
 )
 _FACTOR = re.compile(rf" ?({'|'.join(_FACTORS)})(?!\w)(.*)")
-# What is counted, such as `items` or `business days`.
-_NOUN = re.compile(r"(?!(?:and|or|to)\b)[^\W\d_]+(?: [^\W\d_]+)?", re.IGNORECASE)
+# What is counted, such as `items`, `business days` or `g/km`.
+_NOUN = re.compile(r"(?!(?:and|or|to)\b)[^\W\d_]+(?:[ /][^\W\d_]+)?", re.IGNORECASE)
 _IN_HEADER = re.compile(r"[(\[](?:in )?([^()\[\]]+)[)\]]|[ _](?!min$|in$)([^ _()\[\]]+)$")
 # Their lengths in days vary.
 _CALENDAR = ("year", "month", "decade")

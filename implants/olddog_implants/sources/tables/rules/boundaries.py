@@ -1,12 +1,20 @@
 """Ranges whose ends may not mean what their author did."""
 
 import datetime
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from olddog_implants.support.messages import shown
 
 from ..read.numerals import Span, Value
 from ..read.table import Column
+from ..read.unary_tests import negated_part
+
+_STARTS_ABOVE = re.compile(
+    r"(?<![a-z])(?<!or )(?<!and )(over|above|exceeding|(more|greater) than(?! or))(?![a-z])|>(?!=)",
+    re.IGNORECASE,
+)
 
 
 def doubt_boundaries(column: Column, others: Sequence[Column]) -> None:
@@ -24,20 +32,53 @@ def doubt_boundaries(column: Column, others: Sequence[Column]) -> None:
     if column.options.threshold:
         return
     _doubt_twelve_hours(column)
-    if not (neighbours := _neighbours(column, others)):
+    first_wins = table.options.hit in (None, "first")
+    if first_wins and not table.options.longest_prefix:
+        _doubt_price_breaks(column, others)
+    neighbours = _neighbours(column, others)
+    starts_above = len(column.headers) == 2 and _STARTS_ABOVE.search(column.headers[0])
+    if starts_above and first_wins and not column.options.exclusive_end:
+        # The earlier row takes the shared value, just as the header says.
+        neighbours = [(ending, starting) for ending, starting in neighbours if starting < ending]
+    if not neighbours:
         return
     ending, starting = neighbours[0]
     later = f"{shown(column.cells[starting])} on line {table.lines[starting]}"
     if column.options.exclusive_end:
         remark = f"leaves out its end, and {later} starts after that, so neither matches the end"
+    elif starts_above:
+        remark = f"ends where {later} starts, and both match there; put the rows in rising order"
     else:
         remark = (
             f"ends where {later} starts, and both match there; if a range leaves out its end, "
-            f"pass --exclusive-end {name}"
+            f"pass --exclusive-end {name}, and if its start, write that with >"
         )
     more = f" ({len(neighbours):,} rows are like this)" if neighbours[1:] else ""
     where = f"{shown(column.cells[ending])} in column {' to '.join(map(shown, column.headers))}"
     table.doubt(table.lines[ending], f"{where} {remark}{more}")
+
+
+def _doubt_price_breaks(column: Column, others: Sequence[Column]) -> None:
+    """In `1+`, `10+` and `100+`, the first row takes every query of the others."""
+    starts = {
+        text: spans[0].low
+        for text in column.texts
+        if len(spans := column.numerals.spans(text) or []) == 1 and spans[0].high is None
+        if spans[0].low is not None and negated_part(text) is None
+    }
+    if len(starts) < 2:
+        return
+    first: dict[tuple[str, ...], Any] = {}
+    rows = zip(column.cells, *(other.cells for other in others), strict=True)
+    column.doubt(
+        [
+            cell
+            for cell, *rest in rows
+            if cell in starts and first.setdefault(tuple(rest), starts[cell]) < starts[cell]
+        ],
+        "is hidden by a lower bound above it; for the largest bound to win, pass "
+        f"--threshold {column.options.name}",
+    )
 
 
 def _neighbours(column: Column, others: Sequence[Column]) -> list[tuple[int, int]]:

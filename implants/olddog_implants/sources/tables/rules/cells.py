@@ -1,5 +1,6 @@
 """A cell's text, to the codes of its field."""
 
+import re
 from collections import Counter
 from decimal import Decimal
 from functools import cached_property
@@ -20,6 +21,9 @@ from ..read.unary_tests import Test, Tests, negated_part, read_tests
 MOST_EXTRA_RULES = 500_000
 _KINDS = {"number": "a number", "date": "a date (YYYY-MM-DD)", "time": "a time of day (HH:MM)"}
 
+# Most cells have no sign that could make them more than one name.
+_PLAIN_NAME = re.compile(r"\w[\w .'-]*")
+
 # Alternatives, each a first and a last code; for flags, each a mask and the bits under it.
 Condition = tuple[tuple[int, int], ...]
 
@@ -32,6 +36,8 @@ class NameReader:
 
     def tests(self, cell: str) -> Tests:
         """An item `*` that is not quoted matches anything."""
+        if _PLAIN_NAME.fullmatch(cell):
+            return Tests([Test(cell)])
         if self._column.options.lists:
             items, negated = read_tests(cell, ",;|")
             items = [item for item in items if item.text]
@@ -102,6 +108,8 @@ class CellReader:
             return (self._anything,)
         if self._scale.prefix:
             return self._prefixes(cell)
+        if vocabulary and _PLAIN_NAME.fullmatch(cell):
+            return self._named(vocabulary, Test(cell))
         if vocabulary is None:
             condition, negated = self._ranges(cell), negated_part(cell) is not None
         else:

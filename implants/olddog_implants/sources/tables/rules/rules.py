@@ -87,9 +87,10 @@ def _check_options(field: Field, column: Column) -> None:
         ("--unlisted", options.unlisted, ("names",)),
     ):
         if is_given and field.kind not in kinds:
+            advice = f"; for names pass --type {field.name}=name" * (flag == "--unlisted")
             raise OlddogError(
                 f"{column.table.name}: {flag} is for {', '.join(kinds)}, "
-                f"and {shown(field.name)} holds {field.kind}"
+                f"and {shown(field.name)} holds {field.kind}{advice}"
             )
 
 
