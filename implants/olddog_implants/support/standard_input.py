@@ -21,26 +21,27 @@ def line_batches() -> Iterator[list[str]]:
 
 
 def whole_text() -> str:
-    return decode_text(_stream().read(), NAME)
+    return decode_text(stream().read(), NAME)
 
 
 def is_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _stream() -> io.BufferedReader:
+def stream() -> io.BufferedReader:
+    """Raises if it is closed."""
     if sys.stdin is None:
         raise OlddogError(f"there is nothing to read: {NAME} is closed")
     return cast(io.BufferedReader, sys.stdin.buffer)
 
 
 def _whole_lines() -> Iterator[bytes]:
-    stream = _stream()
+    incoming = stream()
     pending = bytearray()
-    while chunk := stream.read1(_BATCH_BYTES):
+    while chunk := incoming.read1(_BATCH_BYTES):
         pending += chunk
         if b"\0" in chunk or pending.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            pending += stream.read()  # UTF-16 cannot be cut at the byte of a line end
+            pending += incoming.read()  # UTF-16 cannot be cut at the byte of a line end
         elif b"\n" in chunk:
             end = pending.rindex(b"\n") + 1
             yield bytes(pending[:end])

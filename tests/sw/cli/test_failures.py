@@ -79,8 +79,9 @@ def test_a_failed_standard_error_changes_neither_answer_nor_status(shell):
     assert (ran.returncode, ran.stdout) == (1, "answer: x\n!field\n")
 
 
-def test_a_closed_standard_input_is_named(shell):
-    assert "standard input is closed" in refusal(shell("olddog run - <&-"))
+@pytest.mark.parametrize("command", ["run -", "mcp -i kept.implant"])
+def test_a_closed_standard_input_is_named(shell, command):
+    assert "standard input is closed" in refusal(shell(f"olddog {command} <&-"))
 
 
 def test_a_full_disk_leaves_the_old_file(shell, tmp_path):

@@ -168,7 +168,7 @@ class BackBurner:
             while not stop.wait(seconds):
                 try:
                     (tick or self.check)()
-                except OlddogError as error:
+                except (OlddogError, OSError) as error:
                     if warned != (warned := str(error)):
                         _log.warning("warning: deferred tasks will be tried again: %s", error)
 

@@ -22,9 +22,8 @@ _FIRST_WORK, _LEAST_WORK, _MOST_WORK = 0.04, 0.008, 0.6
 _WORK_DECAY = 0.88
 # Fixing a variable is no halving if it leaves more than this share of the nodes.
 _MOST_LEFT = 0.85
-# Estimates come to about 0.4 of the true size, and two have not agreed on more than 0.6 of it
-# (benchmarks/blow_ups.py). So these shares of the limit settle that a table fits, or does not.
-_FITS, _TOO_LARGE = 0.3, 0.75
+# Estimates come to about half of the true size, so below this share of the limit a table fits.
+_FITS = 0.45
 _FEW_HALVINGS = 6
 
 
@@ -78,7 +77,7 @@ class _Slice:
         with suppress(DDMemoryError):
             for estimate in self._estimates(rules):
                 peak = max(peak, estimate / self._node_limit)
-                if peak > _TOO_LARGE:
+                if peak > 1:
                     return Verdict.TOO_LARGE
             if peak < _FITS:
                 return Verdict.FITS
