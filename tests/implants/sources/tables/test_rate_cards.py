@@ -109,6 +109,16 @@ def test_prefixes_as_they_are_printed(tmp_path):
     assert not table(tmp_path, column("8", "24", header="prefix_length")).warnings
 
 
+def test_a_rate_that_is_struck_out_gets_a_warning(tmp_path):
+    openpyxl = pytest.importorskip("openpyxl")
+    book = openpyxl.Workbook()
+    for row in (["a", "out"], ["<3", 1], ["<5", 2], ["<9", 3]):
+        book.active.append(row)
+    book.active["B3"].font = openpyxl.styles.Font(strike=True)
+    book.save(tmp_path / "t.xlsx")
+    assert "t.xlsx:3: text is struck out" in Compiled(tmp_path / "t.xlsx", outputs="out").warnings
+
+
 def test_find_takes_prefixes_longer_than_the_tables(tmp_path):
     implant = table(tmp_path, column("44", "447"), types={"a": "prefix"}).implant
     assert [region.answer for region in implant.find(a="4479")] == [{"out": 2}]

@@ -158,9 +158,10 @@ class _Rules:
 
     def _is_all_of_them(self, text: str) -> bool:
         """`All sizes`, and `All Countries` under `country`, but not `All Saints`."""
-        match = _ALL.fullmatch(text)
-        stem = match and match[1].lower().removesuffix("s").removesuffix("e").removesuffix("i")
-        return bool(match and (match[1].islower() or stem in self._column.options.name.lower()))
+        if not (match := _ALL.fullmatch(text)):
+            return False
+        stem = re.sub(r"(?<=...)i?e?s$", "", match[1].lower())
+        return match[1].islower() or stem in self._column.options.name.lower()
 
     def _negates_a_name(self, text: str) -> bool:
         return any(map(self._is_known, _LIST_JOINT.split(negated_part(text) or "")))

@@ -97,7 +97,7 @@ class TableOptions:
         )
         lists = () if output else FIELD_OPTIONS
         listed = {option: key in map(loose_key, getattr(self, option)) for option in lists}
-        return FieldOptions(name, kind, unit, **listed)
+        return FieldOptions(name, kind, unit, heading="", **listed)
 
     def check_fields(self, table: str, inputs: Sequence[str], outputs: Sequence[str]) -> None:
         """Refuse an option that names no field to which it could apply."""

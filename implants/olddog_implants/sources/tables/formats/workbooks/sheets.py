@@ -32,6 +32,7 @@ class Sheet(NamedTuple):
     visible: bool
     rows: Callable[[], Iterable[list[str]]]
     merges: Callable[[], Iterable[Merge]]
+    struck_lines: Callable[[], Iterable[int]] = tuple
 
 
 def read_table(sheets: Sequence[Sheet], search: HeaderSearch) -> Grid:
@@ -44,7 +45,13 @@ def read_table(sheets: Sequence[Sheet], search: HeaderSearch) -> Grid:
         for index, cell in enumerate(row.cells):
             if cell is MERGED_ACROSS and index > 1:
                 row.cells[index] = row.cells[index - 1]
-    return Grid(search.name, header, below, above, None, sheet=sheet.title)
+    struck = (line for line in sheet.struck_lines() if line > header.line)
+    doubts = [
+        f"{search.name}:{line}: text is struck out in this row, but is read like any other; "
+        "delete it, or remove the line through it"
+        for line in islice(struck, 1)
+    ]
+    return Grid(search.name, header, below, above, None, doubts=doubts, sheet=sheet.title)
 
 
 def _choose(sheets: Sequence[Sheet], search: HeaderSearch) -> Sheet:

@@ -33,6 +33,7 @@ def xlsx_sheets(name: str, archive: zipfile.ZipFile, data: bytes, mark: str) -> 
             sheet.sheet_state == "visible",
             partial(book.rows, sheet),
             partial(_merges, sheet),
+            partial(_struck_lines, sheet),
         )
         for sheet in book.values.worksheets
     ]
@@ -115,6 +116,14 @@ def _markup(sheet: Any) -> bytes:
     """A streamed sheet does not report its merged cells, and an unstreamed one is too large."""
     with sheet._get_source() as source:
         return bytes(source.read())
+
+
+def _struck_lines(sheet: Any) -> Iterator[int]:
+    # Few workbooks have such a font, and the others are spared a second pass.
+    if any(font.strike for font in sheet.parent._fonts):
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            if any(cell.value is not None and cell.font.strike for cell in cells):
+                yield line
 
 
 def _merges(sheet: Any) -> Iterator[Merge]:
