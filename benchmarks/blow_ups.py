@@ -23,7 +23,7 @@ from tests.support.crossing_tables import Rows
 
 from .compile_networks import RULES, crossing_rules, firewall
 
-# Each shape, by its number of rows; how many make it blow up; and how many need under 2M nodes.
+# Each shape, by its number of rows; how many make it large; and how many are quick to build.
 SHAPES: dict[str, tuple[Callable[[int], Rows], int, int]] = {
     "4 bytes": (partial(tables.scattered, columns=4, values=255, given=2, answers=50), 5000, 300),
     "4 bytes, sorted": (lambda rows: tables.by_first(SHAPES["4 bytes"][0](rows)), 5000, 400),
@@ -43,7 +43,7 @@ SHAPES: dict[str, tuple[Callable[[int], Rows], int, int]] = {
         600,
     ),
     "sections": (tables.sections, 6000, 1200),
-    "exact rows first": (tables.exact_first, 12_000, 1500),
+    "exact rows first": (tables.exact_first, 3000, 1500),
     "partners": (partial(tables.partners, pairs=4, values=50), 2400, 60),
     "chain": (partial(tables.neighbours, columns=10, values=63), 2100, 60),
 }
