@@ -1,4 +1,4 @@
-"""Letter case and Unicode normalisation beyond ASCII, which a device cannot work out for itself."""
+"""Letter case, normal forms and apostrophes beyond ASCII, which a device cannot work out."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +9,7 @@ from .notation import name_key
 
 _Meaning = TypeVar("_Meaning")
 _TURKIC = str.maketrans("Iİ", "ıi")
+_TURKIC_CAPITALS = str.maketrans("ıi", "Iİ")
 
 
 class Spellings(Generic[_Meaning]):
@@ -50,14 +51,17 @@ class Spellings(Generic[_Meaning]):
 
 
 def _cases(name: str) -> Iterable[str]:
-    if name.isascii():
+    if name.isascii() and "'" not in name:
         return ()
-    return map(name_key, (name.lower(), name.upper(), name.title(), name.capitalize()))
+    forms = [name, name.lower(), name.upper(), name.title(), name.capitalize()]
+    if "İ" in name or "ı" in name:
+        forms += [name.translate(_TURKIC).lower(), name.translate(_TURKIC_CAPITALS).upper()]
+    return (name_key(form.replace(*marks)) for form in forms for marks in (("'", "’"), ("’", "'")))
 
 
 def _foldings(name: str) -> tuple[str, str]:
     """Unicode's canonical caseless form, and that of Turkish, where the capital of `ı` is `I`."""
-    composed = unicodedata.normalize("NFC", name)
+    composed = unicodedata.normalize("NFC", name).replace("’", "'")
     return _fold(composed), "tr\n" + _fold(composed.translate(_TURKIC))
 
 

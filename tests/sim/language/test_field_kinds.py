@@ -65,6 +65,12 @@ def test_unlisted_names_and_letter_case(open_socket, bits):
     assert_reads(socket, listed | others, "code")
 
 
+def test_turkish_capitals_and_either_apostrophe_are_no_unlisted_names(open_socket):
+    places = Vocabulary("places", {"İzmir": 0, "L'Aquila": 1, "Côte d’Or": 2, "other": 3})
+    socket = open_socket(code_of(Field("x", 2, places, unlisted=3)))
+    assert_reads(socket, {"İZMİR": 0, "izmir": 0, "L’Aquila": 1, "CÔTE D'OR": 2}, "code")
+
+
 def test_a_form_that_two_names_share_is_neither(open_socket):
     socket = open_socket(code_of(Field("x", 3, TOWNS)))
     assert_reads(socket, {"äö": "!name", "köln": 0, "кИїВ": "!name", "Perú": "!name"}, "code")
