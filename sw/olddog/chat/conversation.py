@@ -201,11 +201,9 @@ class Conversation:
         )
         table = readings[0].table
         prompt = briefing.prompt(table)
-        driver = self._driver(
-            prompt,
-            text,
-            prompt.question(text, self._said, state=state is not None, today=self._today),
-        )
+        if table is not self._table:
+            question = prompt.question(text, self._said, state=state is not None, today=self._today)
+        driver = self._driver(prompt, text, question)
         draft = Draft(reply, driver, briefing.interpreter.tables)
         if self._calls and not draft.lookups:
             # The message is read when the model has its tools' results.
@@ -240,7 +238,9 @@ class Conversation:
 
     def _driver(self, prompt: Prompt, text: str, question: Message) -> Driver:
         assert self._model is not None
-        options, said = self._options, "\n".join([*self._said, text])
+        options = self._options
+        # A server's grammar has no way to forbid the broken-off names that were said.
+        said = "" if self._model.is_remote else "\n".join([*self._said, text])
         return Driver(
             self._model,
             self._socket,

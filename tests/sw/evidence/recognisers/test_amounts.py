@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 
+from olddog.evidence.recognisers.quantities import amounts
 from olddog.evidence.recognisers.quantities.amounts import find_amounts, in_unit
 from olddog.evidence.recognisers.quantities.units import parse_unit
 
@@ -103,3 +104,13 @@ def test_sides_share_their_unit(text):
 )
 def test_a_locale_settles_separators(locale, values):
     assert find_amounts("1.500", locale)[0].values == decimals(values)
+
+
+def test_no_amount_begins_at_a_word_that_the_search_passes_over(monkeypatch):
+    text = (
+        "minus five, USD 3, rs. 4, half a ton, a few, twice a day, point five, the third, ½, 0xFF, "
+        "U+00e9, AB-12, 9:30, an hour, hundreds, a couple of days, zero, (020) 7946 0958, so -.5"
+    )
+    found = amounts._amounts_in.__wrapped__(text, None)
+    monkeypatch.setattr(amounts, "_LIKELY_START", amounts._START)
+    assert found == amounts._amounts_in.__wrapped__(text, None) != []
