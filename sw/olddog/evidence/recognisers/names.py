@@ -77,7 +77,10 @@ class NameIndex:
         found = [*self._runs(words)]
         exact = {index for each in found for index in range(each.first, each.stop)}
         readings = [
-            self._known_readings(w.key, w.is_content, i in exact) for i, w in enumerate(words)
+            self._known_readings(word.key, index in exact)
+            if word.is_content
+            else self._as_it_is(word.key)
+            for index, word in enumerate(words)
         ]
         for index, keys in enumerate(readings):
             for key, match in keys.items():
@@ -118,13 +121,13 @@ class NameIndex:
                     if not is_number and _is_one_name(words[first:stop], names[0]):
                         yield NameMention(first, stop, tuple(names), Match.INFLECTED)
 
-    def _readings(self, word: str, is_content: bool, is_taken: bool) -> Iterator[tuple[str, Match]]:
-        """The words of names that a word of the text may stand for."""
+    def _as_it_is(self, word: str) -> dict[str, Match]:
+        return {key: Match.EXACT} if (key := _letters(word)) in self._by_word else {}
+
+    def _readings(self, word: str, is_taken: bool) -> Iterator[tuple[str, Match]]:
+        """The words of names that a content word of the text may stand for."""
         key = _letters(word)
-        if key in self._by_word:
-            yield key, Match.EXACT
-        if not is_content:
-            return
+        yield from self._as_it_is(word).items()
         forms = {*uninflected(word), f"{key}s", f"{key}es", key.removesuffix("y") + "ies"}
         forms |= spelling_variants(key) | gerunds(key)
         inflected = [form for form in sorted(forms - {key}) if form in self._by_word]
