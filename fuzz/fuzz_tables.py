@@ -16,11 +16,11 @@ import atheris
 import openpyxl
 
 with atheris.instrument_imports(include=["olddog_implants"]):
-    from olddog_implants.batch_queries import answer_queries
     from olddog_implants.bdd.space import Space
     from olddog_implants.compiler.source import Source
     from olddog_implants.errors import OlddogError
     from olddog_implants.loading import load
+    from olddog_implants.queries.lines import answer_queries
     from olddog_implants.sources.tables import open_manifest, open_table
     from olddog_implants.sources.tables.manifest_writer import manifest_text
 

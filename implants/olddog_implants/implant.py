@@ -111,7 +111,7 @@ class Implant:
 
     def needs(self, /, **known: object) -> list[str]:
         """The other inputs that can still change the answer, the most telling first."""
-        from .partial_queries import needed
+        from .queries.partial import needed
 
         fields, declared = self.schema.inputs, self.declarations
         return needed(self, term_codes(fields, given_terms(fields, known, declared), declared))

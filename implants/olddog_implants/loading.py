@@ -5,7 +5,7 @@ Readers are imported on demand, so that opening a compiled implant never loads t
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -58,8 +58,9 @@ def compile(
 
     check_node_limit(node_limit)  # before a long read
     declared = {keyword: options.pop(keyword) for keyword in KEYWORDS if keyword in options}
-    if options.get("matrix") or _names_columns(options.get("outputs")):
-        options["units"] = declared.get("units")  # a table's cells are converted to them
+    is_a_table = options.get("matrix") or _names_columns(options.get("outputs"))
+    if is_a_table and isinstance(declared.get("units"), Mapping):
+        options["units"] = declared["units"]  # a table's cells are converted to them
     if isinstance(source, str | os.PathLike):
         source = open_source(source, **options)
     elif not isinstance(source, Source):

@@ -10,6 +10,7 @@ from olddog.chat.setup import ChatOptions, ChatSetup
 from olddog.demos.shipping import LINES
 from olddog.terminal.chat import show_reply
 from tests.support import ROOT
+from tests.support.wide_implants import firewall
 
 
 def chats(page):
@@ -34,7 +35,8 @@ def comparable(chat):
     "chat", chats("README.md") + chats("docs/guides/questions.md"), ids=lambda _: ""
 )
 def test_a_chat_goes_as_shown(chat, capsys):
-    implants = ["shipping", "calendar"] if "calendar:" in chat else ["shipping"]
+    implants = ["shipping", "calendar"] if "⟦calendar;" in chat else ["shipping"]
+    implants = [firewall()] if "⟦src:" in chat else implants
     options = ChatOptions()
     with Socket(*implants) as socket:
         conversation = Conversation(socket, None, ChatSetup(options).briefing(socket), options)

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from olddog_implants.batch_queries import answer_queries
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.loading import compile, open_source
+from olddog_implants.queries.lines import answer_queries
 
 
 class Compiled:

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from typing import Literal
 
-from olddog_implants.partial_queries import cases, needed, same_answer, some_query
+from olddog_implants.queries.partial import cases, needed, same_answer, some_query
 
 from .request import Evidence, Fill, Request
 from .slots import Kind, Slot, Table

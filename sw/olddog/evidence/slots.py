@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from olddog_implants.implant import Implant
-from olddog_implants.partial_queries import some_query
+from olddog_implants.queries.partial import some_query
 from olddog_implants.schema.fields import Field
 
 from .headers import (

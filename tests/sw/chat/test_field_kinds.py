@@ -108,6 +108,8 @@ def test_an_unlisted_country_reaches_the_rows_for_any_name():
 
 def test_a_word_that_may_be_a_listed_code_does_not():
     assert gist(taxes, "Taxes for state: California") == "asked"
+    assert gist(taxes, "Taxes for state: California >> yes") != "other"
+    assert gist(taxes, "Taxes for state: California >> CA") == "CA"
     assert gist(taxes, "Taxes for state: TX") == "other"
 
 

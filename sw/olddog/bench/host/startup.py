@@ -6,9 +6,9 @@ import sys
 import time
 from collections.abc import Iterator
 
-from olddog_implants.batch_queries import answer_queries
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
+from olddog_implants.queries.lines import answer_queries
 
 from ..row import Disagreement, Row
 

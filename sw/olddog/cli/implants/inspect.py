@@ -14,9 +14,9 @@ from olddog_implants.audit.draw.svg import MAX_NODES, svg_picture
 from olddog_implants.audit.draw.text import diagram_lines, path_lines, walk
 from olddog_implants.audit.labels import aligned, printable
 from olddog_implants.audit.summary import summarise
-from olddog_implants.batch_queries import parse_query
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
+from olddog_implants.queries.lines import parse_query
 from olddog_implants.support.files import write_atomically
 
 from ..options.source import add_source_options, load_implant

@@ -4,8 +4,8 @@ import argparse
 import logging
 from collections.abc import Iterator
 
-from olddog_implants.batch_queries import answer_queries
 from olddog_implants.errors import OlddogError, QueryError
+from olddog_implants.queries.lines import answer_queries
 from olddog_implants.support.standard_input import line_batches
 
 from ..options.source import add_source_options, load_implant

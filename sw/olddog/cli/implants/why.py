@@ -7,11 +7,11 @@ from pathlib import Path
 
 from olddog_implants import bundled
 from olddog_implants.audit.labels import printable
-from olddog_implants.batch_queries import answer_queries, parse_query
 from olddog_implants.compiler.source import Source
 from olddog_implants.errors import OlddogError, QueryError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, is_ready, load, open_source
+from olddog_implants.queries.lines import answer_queries, parse_query
 
 from ..options.source import add_source_options, reopen_source, source_has_changed, source_options
 from .lookup import explain_fault, query_batches

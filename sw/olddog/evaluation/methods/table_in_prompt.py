@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from olddog_implants.implant import Implant
-from olddog_implants.partial_queries import needed, some_query
+from olddog_implants.queries.partial import needed, some_query
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.terms import spell_terms
 

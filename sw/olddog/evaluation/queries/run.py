@@ -92,7 +92,10 @@ class Examiner:
 def digest(implant: Implant) -> str:
     diagram, schema = implant.diagram, implant.schema
     names = [vocabulary.codes for vocabulary in schema.vocabularies]
-    hashed = hashlib.sha256(ascii((schema, names, diagram.root, diagram.root_toggle)).encode())
+    text = ascii((schema, names, diagram.root, diagram.root_toggle))
+    # Stored results must keep their digests, which were made before fields had these keys.
+    text = text.replace(", time=0, prefix=0", "").replace(", unlisted=None, each=None", "")
+    hashed = hashlib.sha256(text.encode())
     for column in (diagram.bit, diagram.low, diagram.high, diagram.toggle):
         hashed.update(to_octets(column, max(8, diagram.word_bits // 8 + 1)).tobytes())
     return hashed.hexdigest()[:12]

@@ -9,7 +9,7 @@ from itertools import cycle
 
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
-from olddog_implants.partial_queries import needed
+from olddog_implants.queries.partial import needed
 
 from ...evidence.recognisers.quantities.numbers import EXACT
 from ...evidence.slots import Kind, Slot, Table

@@ -193,7 +193,7 @@ def _or_any_name(slot: Slot, fill: Fill) -> Fill:
     are_codes = max(lengths, default=0) <= _LONGEST_CODE < len(said)
     is_sure = bool(find_countries(said)) if slot.countries else not are_codes
     if not is_sure:
-        return Fill(Evidence.UNCLEAR, (), said, fill.is_new)
+        return Fill(Evidence.INFERRED, (), said, fill.is_new)
     return Fill(Evidence.QUOTED, (value,), said, fill.is_new)
 
 

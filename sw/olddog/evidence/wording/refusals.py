@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from olddog_implants.errors import Fault
-from olddog_implants.partial_queries import cases
+from olddog_implants.queries.partial import cases
 from olddog_implants.schema.notation import unescape
 
 from ..decision import Decision, Query

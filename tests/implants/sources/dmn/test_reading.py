@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from olddog_implants.audit.check.findings import check
-from olddog_implants.batch_queries import parse_query
+from olddog_implants.queries.lines import parse_query
 from tests.support.dmn_models import decision, definitions, given, model, output, saved, text
 from tests.support.tables import Compiled, refusal
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 import olddog
-from olddog_implants.batch_queries import parse_query
+from olddog_implants.queries.lines import parse_query
 from olddog_implants.sources.tables.hits import lists
 from olddog_implants.sources.tables.hits.sampled_lists import surely_more_lists
 from olddog_implants.sources.tables.manifest_writer import manifest_text

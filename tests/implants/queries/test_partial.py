@@ -6,7 +6,7 @@ import random
 import pytest
 
 import olddog
-from olddog_implants.partial_queries import cases, needed, same_answer, some_query
+from olddog_implants.queries.partial import cases, needed, same_answer, some_query
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.scale import Scale
 from tests.support.wide_rules import MaskedRules

@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .diagram.batches import read_each
-from .diagram.domains import Domain, cube, cubes, listed
-from .diagram.sweeps import changes, constant_reading, covered_addresses
-from .diagram.words import Words, from_octets, kind_for
-from .implant import Implant
-from .schema.fields import Field
+from ..diagram.batches import read_each
+from ..diagram.domains import Domain, cube, cubes, listed
+from ..diagram.sweeps import changes, constant_reading, covered_addresses
+from ..diagram.words import Words, from_octets, kind_for
+from ..implant import Implant
+from ..schema.fields import Field
 
 _SAMPLES = 2048
 # Two sets of flags can alternate from one code to the next, over billions of codes.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .diagram.words import kind_for
-from .errors import Fault, QueryError
-from .implant import Implant
-from .schema.notation import BLANKS, dotted, name_key, parse_decimal, parse_dotted
-from .schema.terms import parse_terms, spell_terms, split_implant
-from .support.messages import shown
+from ..diagram.words import kind_for
+from ..errors import Fault, QueryError
+from ..implant import Implant
+from ..schema.notation import BLANKS, dotted, name_key, parse_decimal, parse_dotted
+from ..schema.terms import parse_terms, spell_terms, split_implant
+from ..support.messages import shown
 
 _BRACKETED = re.compile(r"[⟦⟨](.*)[⟧⟩]\s*(?:→|->)?", re.DOTALL)
 _MEANT_AS_ADDRESS = re.compile(r"[#+-]?[0-9][^:]*")
