@@ -5,7 +5,6 @@ cocotb seeds `random` for each test, from `COCOTB_RANDOM_SEED` or else a fixed n
 
 import os
 import random
-from contextlib import suppress
 
 import pytest
 from cocotb.triggers import Timer
@@ -24,7 +23,8 @@ def run_bench(module, make, folder, harness=(), only=None, **settings):
     built, log, results = simulator(make, harness), folder / "log.txt", folder / "results.xml"
     for file in (built / "design.v", *built.glob("*.hex")):
         (folder / file.name).symlink_to(file)
-    with suppress(SystemExit):
+    crash = None
+    try:
         get_runner("verilator").test(
             module,
             TOP,
@@ -38,11 +38,16 @@ def run_bench(module, make, folder, harness=(), only=None, **settings):
             results_xml=str(results),
             log_file=log,
         )
+    except SystemExit:
+        pass
+    except RuntimeError as error:  # a failed assertion in Verilog also ends the simulator
+        crash = error
     said = log.read_text(errors="replace")
     print(said)
     tests, failures = get_results(results) if results.exists() else (0, 0)
     if failures or "Assertion failed" in said:
         pytest.fail(FAILED, pytrace=False)
+    assert not crash
     assert tests, "no test ran"
 
 
