@@ -213,13 +213,13 @@ class Answering:
         return replace(call, arguments=text), fault
 
     def _is_unsupported(self, call: ToolCall, check: Check) -> bool:
-        """Arguments that are no JSON hold no value, and the client tells the model so."""
+        """Arguments that are no JSON cannot be checked, though a lenient client may read them."""
         try:
             return bool(
                 check.unsupported(documents.parsed(call.arguments), self._role(call, check))
             )
         except ValueError:
-            return call.name.startswith(_ANSWER_TOOLS)
+            return call.name.startswith(_ANSWER_TOOLS) or check.names_an_output(call.arguments)
 
     def _role(self, call: ToolCall, check: Check) -> Role:
         question = self._question

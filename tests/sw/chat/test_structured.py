@@ -8,6 +8,7 @@ import olddog
 from olddog.chat.conversation import Conversation
 from olddog.chat.setup import ChatOptions, ChatSetup
 from olddog.chat.structured.check import Check, Role
+from olddog.chat.structured.documents import misfit
 from tests.support.clerk import QUESTION, shipping
 from tests.support.sockets import tutorial
 
@@ -60,6 +61,17 @@ def places(check, document, role=Role.ANSWER):
         (QUESTION, {"price": 12.2, "note": "It costs twelve euros."}, "note"),
         (QUESTION, {"answer": "To France it costs 12.20."}, "answer"),
         (QUESTION, {"is_free": True}, "is_free"),
+        (QUESTION, {"express": 12.2, "standard": 12.2, "FR": 12.2}, "standard FR"),
+        (QUESTION, {"expressPrice": 12.2, "price_economy": 12.2}, "price_economy"),
+        (QUESTION, {"France": {"price": 12.2}, "Germany": {"price": 12.2}}, "France.price"),
+        (QUESTION, {"800 g": 12.2, "2 kg": 12.2}, "2 kg"),
+        (QUESTION, {"cost_at": 12.2, "cost_all": 12.2, "price_for_us": 12.2, "it": 12.2}, ""),
+        (QUESTION, {"price": 12.2, "priority": "high", "is_economy": False}, ""),
+        (QUESTION, {"cost_eur": 12.2, "price_usd": 12.2}, "price_usd"),
+        (QUESTION, {"price": 12.2, "currency": "USD", "sign": "$", "own": "€"}, "currency sign"),
+        (QUESTION, {"a": "It costs $12.20.", "b": "It costs €0.80.", "c": "€12.20 it is"}, "a b"),
+        (QUESTION, {"price": {"amount": 12.2, "currency": "EUR", "weight": 0.8}}, ""),
+        (QUESTION, {"price": {"amount": 800}, "prices": None}, "price.amount"),
         (ASKED, {"price": None, "weight": 2, "question": "Which country?", "found": False}, ""),
         (QUESTION, {"destination": "Germany", "cost": 12.2}, ""),
         (
@@ -88,6 +100,8 @@ def places(check, document, role=Role.ANSWER):
         (LISTED, {"cases": [{"option": "express", "price": 9}]}, "cases.0.price"),
         (TWO, {"Spain": 9.5, "Italy": 13.5}, ""),
         (TWO, {"Spain": 13.5, "Italy": 9.5}, "Spain Italy"),
+        (TWO, {"spain_price": 9.5, "italy_price": 13.5}, ""),
+        (TWO, {"France": [9.5, 13.5]}, "France.0 France.1"),
         (TWO, {"prices": [13.5, 9.5]}, "prices.0 prices.1"),
         (SMALL_TALK, {"title": "A young dog", "age": 3, "is_pet": True}, ""),
         (SMALL_TALK, {"price": 3, "cost": 15}, "price cost"),
@@ -100,8 +114,15 @@ def test_parcels(text, document, unsupported):
 
 def test_an_errand_is_held_only_to_the_outputs_that_it_names():
     assert places(about_parcels(QUESTION), {"price": 9, "copies": 2}, Role.ERRAND) == "price"
+    assert places(about_parcels(QUESTION), {"price": {"amount": 9}}, Role.ERRAND) == "price.amount"
     assert places(about_parcels(SMALL_TALK), {"price": 3, "limit": 10}, Role.ERRAND) == ""
     assert places(about_parcels(SMALL_TALK), {"price": 4}, Role.ERRAND) == "price"
+
+
+def test_a_price_is_a_multiple_of_a_cent():
+    cents = {"multipleOf": 0.01}
+    assert [misfit(each, cents) for each in (19.9, 4.35, 10**400, None)] == [None] * 4
+    assert "multipleOf" in misfit(4.355, cents)
 
 
 def test_names_and_flags():
@@ -149,6 +170,7 @@ def test_a_name_that_the_table_lacks_may_stand_for_the_others(tmp_path):
     implant = compiled(tmp_path, rows, outputs=["price"], unlisted=["country"])
     check = check_of(implant, "What is the price for the country Peru?")
     assert places(check, {"country": "Peru", "price": 9}) == ""
+    assert places(check, {"Peru": 9, "France": 9}) == "France"
     assert (
         places(check, {"country": "France", "price": 9, "note": "It is 3."}) == "country price note"
     )

@@ -1,12 +1,16 @@
 """What a client's request brings to a model and takes back. Models and servers are scripted."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from olddog.llm import as_model, open_model
-from olddog.llm.interface import Cancelled, Job, Message, OutOfTokens, ToolCall, Usage
+from olddog.llm.interface import Cancelled, Job, Message, ModelError, OutOfTokens, ToolCall, Usage
+from olddog.llm.remote.server import Server
+from olddog_implants.errors import OlddogError
 from tests.support.models.scripted_model import ScriptedModel
 from tests.support.models.scripted_server import (
     STOP,
@@ -43,6 +47,19 @@ def test_tools_and_their_messages_go_to_the_server_and_its_calls_come_back():
     assert sent["messages"][1]["tool_calls"][0]["function"]["arguments"] == CALL.arguments
     assert sent["messages"][2] == {"role": "tool", "content": "lost", "tool_call_id": "call_1"}
     assert "grammar" not in sent
+
+
+@pytest.mark.parametrize("owner", ["llamacpp", "vllm"])
+def test_llama_cpp_is_offered_only_the_tool_that_it_must_call(owner):
+    choice = {"type": "function", "function": {"name": "track"}}
+    job = Job(
+        tools=[{"type": "function", "function": {"name": "book"}}, *TOOLS], tool_choice=choice
+    )
+    with scripted_server(calling("track", "{}"), owner=owner) as server:
+        list(open_model(server.url).for_job(job).write(HELLO, b"", None))
+    [sent] = server.requests
+    wanted = (TOOLS, "required") if owner == "llamacpp" else (job.tools, choice)
+    assert (sent["tools"], sent["tool_choice"]) == wanted
 
 
 def test_tools_that_may_not_be_called_leave_room_for_the_grammar():
@@ -144,3 +161,35 @@ def test_a_proxy_in_the_environment_is_used(monkeypatch):
         monkeypatch.setenv("no_proxy", "")
         assert list(open_model(server.url).write(HELLO, b"", None)) == [b"Hi"]
     assert server.connections == 0
+
+
+def test_a_proxy_that_is_no_url_is_refused_unless_it_is_bypassed(monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://me:secret@127.0.0.1:port")
+    monkeypatch.setenv("no_proxy", "::1")
+    Server("http://[::1]:8080/v1", 1).close()  # it connects to nothing yet
+    with pytest.raises(OlddogError, match=r"^the proxy in .* is no URL$"):
+        Server("http://127.0.0.1:8080/v1", 1)
+
+
+def test_a_byte_order_mark_costs_no_text():
+    first = f"\ufeffdata: {json.dumps(delta(content='Oh, '))}\n\n".encode()
+    with scripted_server([first, *OK]) as server:
+        assert b"".join(open_model(server.url).write(HELLO, b"", None)) == b"Oh, Hi"
+
+
+def test_a_loop_of_redirects_ends():
+    class Loop(BaseHTTPRequestHandler):
+        protocol_version, left = "HTTP/1.1", 1000
+
+        def do_GET(self):
+            Loop.left -= 1
+            self.send_response_only(307 if Loop.left > 0 else 400)
+            self.send_header("Location", self.path)
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Loop) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        with pytest.raises(ModelError, match="too many redirects"):
+            open_model(f"http://127.0.0.1:{server.server_port}/v1")
+        server.shutdown()

@@ -11,11 +11,13 @@ from functools import cached_property
 from typing import Any
 
 from olddog_implants.schema.notation import name_key
+from olddog_implants.support.unit_names import WORDLIKE_CURRENCIES, Unit, units_named
 from olddog_sim.reference.trigger import Trigger
 
 from ...evidence.cues.utterance import Utterance
+from ...evidence.recognisers.quantities.amounts import find_amounts
 from ...evidence.recognisers.quantities.units import parse_unit
-from ...evidence.recognisers.words import stems
+from ...evidence.recognisers.words import header_words, stems
 from ...evidence.retelling import contradicts, names_in, numbers_in
 from ...evidence.slots import Slot, Table
 from ..turn import Turn
@@ -25,6 +27,8 @@ Path = tuple[str | int, ...]
 
 _LONGEST_READ = 8000  # characters
 _YES_OR_NO = ("yes", "no", "true", "false")
+_JOINT = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_KEY = re.compile(r"\b(\w[\w -]{0,80})[\"']?\s*:")
 _SENTENCE = re.compile(r"\S.*?(?:[.?!](?!\S)|$)", re.MULTILINE)
 
 
@@ -77,6 +81,9 @@ class Check:
             if not (value is None or self._holds(path, value, facts, role, are_remarks))
         ]
 
+    def names_an_output(self, broken_json: str) -> bool:
+        return any(self._named((key,), self._outputs) for key in _KEY.findall(broken_json))
+
     def _leaves(
         self, value: Any, path: Path, facts: list[Fact], *, is_pinned: bool
     ) -> Iterator[tuple[Path, Any, list[Fact]]]:
@@ -86,9 +93,10 @@ class Check:
                 if (fitting := self._fitting(facts, key, own)) is not None:
                     facts, is_pinned = fitting, True
             for key, own in value.items():
-                fitting = self._with_input(facts, key)  # as in {"economy": 9.0}
-                pinned = is_pinned or bool(fitting)
-                yield from self._leaves(own, (*path, key), fitting or facts, is_pinned=pinned)
+                fitting = self._with_input(facts, key) or self._under(facts, key)
+                pinned = is_pinned or fitting is not None
+                chosen = facts if fitting is None else fitting
+                yield from self._leaves(own, (*path, key), chosen, is_pinned=pinned)
         elif isinstance(value, list) and not self._are_flags(path, value):
             is_parallel = len(value) == len(facts) and all(map(_is_plain, value))
             for at, own in enumerate(value):
@@ -113,6 +121,28 @@ class Check:
             return [fact for fact in facts if any(fact.is_for(slot, value) for slot in slots)]
         return (self._with_input(facts, value) or None) if isinstance(value, str) else None
 
+    def _under(self, facts: list[Fact], key: str) -> list[Fact] | None:
+        """The facts that a key such as `economy_price` leaves, if it has a value of an input."""
+        if self._named((key,), self._inputs + self._outputs):
+            return None
+        words = Utterance(_JOINT.sub(" ", key[:_LONGEST_READ]))
+        codes: dict[Slot, set[int]] = {}
+        for table in {fact.table for fact in facts}:
+            for each, code in mentions(table, words):
+                slot = each.slot
+                is_a_switch = slot.field.is_flags or slot.yes_and_no or slot.is_a_bit
+                if (slot.names or each.is_firm) and not is_a_switch:
+                    codes.setdefault(slot, set()).add(code)
+        fitting = [
+            fact
+            for fact in facts
+            if any(slot in fact.query for slot in codes)
+            and all(
+                own.codes[0] in codes[slot] for slot, own in fact.query.items() if slot in codes
+            )
+        ]
+        return fitting if codes else None
+
     def _with_input(self, facts: list[Fact], text: object) -> list[Fact]:
         return [fact for fact in facts if any(fact.has(slot, text) for slot in fact.query)]
 
@@ -128,10 +158,17 @@ class Check:
         key = _key(path)
         return [slot for slot in slots if is_named(key, slot)]
 
+    def _enclosing(self, path: Path, value: object) -> list[Slot]:
+        """The number in `{"price": {"amount": 9}}` is the price."""
+        is_member = len(path) > 1 and all(isinstance(step, str) for step in path[-2:])
+        if not is_member or number_in(value) is None or self._named(path, self._inputs):
+            return []
+        return [slot for slot in self._named(path[:-1], self._outputs) if not slot.names]
+
     def _holds(
         self, path: Path, value: Any, facts: list[Fact], role: Role, are_remarks: bool
     ) -> bool:
-        if outputs := self._named(path, self._outputs):
+        if outputs := self._named(path, self._outputs) or self._enclosing(path, value):
             if role == Role.ERRAND and not self._was_looked_up:
                 is_theirs = not self.is_on_topic and not any(_may_be(o, value) for o in outputs)
                 return is_theirs or self._is_quoted(value, f"{self._said}\n{self._replied}")
@@ -144,7 +181,8 @@ class Check:
             )
         if isinstance(value, bool) or name_key(str(value)) in _YES_OR_NO:
             return are_remarks and self._agrees(path, value, facts)
-        if _is_forced(facts, self._outputs, value):
+        last_word = "".join(header_words(_key(path))[-1:])
+        if _is_forced(facts, [o for o in self._outputs if not _clashes(last_word, o)], value):
             return True
         if (number := number_in(value)) is not None:
             return are_remarks and (number in self._numbers or bool(self._with_input(facts, value)))
@@ -174,6 +212,8 @@ class Check:
             return True
         if self._with_input(facts, text):
             return are_remarks or not any(o.names and _may_be(o, text) for o in self._outputs)
+        if any(_clashes(text, o) for f in facts for o in self._outputs if o.name in f.result):
+            return False
         for sentence in self._sentences:
             text = text.replace(sentence, " ")
         if facts:
@@ -230,12 +270,41 @@ def _may_be(output: Slot, value: object) -> bool:
     return name_key(value) in map(name_key, output.names)
 
 
+def _clashes(text: str, output: Slot) -> bool:
+    """Whether it names another unit for the same kind of quantity, as `usd` does for euros."""
+    own, units = output.unit, units_named(text.strip())
+    alike = [each for each in units if own and each.kind == own.kind]
+    is_a_word = text.upper() in map(str.upper, WORDLIKE_CURRENCIES) and not text.isupper()
+    return bool(alike) and not is_a_word and not any(_may_be_one(own, each) for each in alike)
+
+
+def _may_be_one(unit: Unit | None, other: Unit | None) -> bool:
+    return not (unit and other and set(unit.meanings).isdisjoint(other.meanings))
+
+
+def _misprices(fact: Fact, text: str) -> bool:
+    """A sum of money must be the value of a field that may be in that currency."""
+    values = [(slot.unit, own.text) for slot, own in fact.query.items()] + [
+        (Slot(fact.table.implant, field).unit, str(fact.result.get(field.name)))
+        for field in fact.table.implant.schema.outputs
+    ]
+    return any(
+        not any(
+            number in set(numbers_in(value)) and _may_be_one(own, unit)
+            for number, unit in amount.readings
+            for own, value in values
+        )
+        for amount in find_amounts(text)
+        if amount.readings and all(unit and unit.is_money for _, unit in amount.readings)
+    )
+
+
 def _contradicts(fact: Fact, text: str) -> bool:
     words = Utterance(text)
     for each, code in mentions(fact.table, words):
         if each.slot.unit and code in fact.query[each.slot].codes:
             text = text.replace(words.quote(each.place), fact.query[each.slot].text)
-    return contradicts(fact.table, fact.query, fact.word, text)
+    return _misprices(fact, text) or contradicts(fact.table, fact.query, fact.word, text)
 
 
 def _key(path: Path) -> str:

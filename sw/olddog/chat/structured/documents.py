@@ -2,11 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from functools import cache
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.validators import validator_for
+from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema.protocols import Validator
+from jsonschema.validators import extend, validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -23,7 +26,8 @@ _DEEPEST = 64
 def parsed(text: str) -> Any:
     """Raises ValueError. A model whose server enforces no format may put a fence round it."""
     try:
-        document = json.loads(fenced[1] if (fenced := _FENCED.fullmatch(text)) else text)
+        bare = fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+        document = json.loads(bare, object_pairs_hook=_unambiguous)
         spelled(document)  # refuses NaN and infinities
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
@@ -33,7 +37,6 @@ def parsed(text: str) -> Any:
 
 
 def spelled(document: object) -> str:
-    """The client gets this and not the model's text, in which a key might come twice."""
     return json.dumps(document, ensure_ascii=False, allow_nan=False)
 
 
@@ -52,7 +55,7 @@ def misfit(document: Any, schema: Schema | None) -> str | None:
     """Where it breaks the schema. With none, any object will do."""
     schema = schema or {"type": "object"}
     # With a registry of its own, the validator fetches nothing.
-    validator = validator_for(schema, Draft202012Validator)(schema, registry=Registry())
+    validator = _exact(validator_for(schema, Draft202012Validator))(schema, registry=Registry())
     try:
         error = next(validator.iter_errors(document), None)
     except (Unresolvable, RecursionError) as failure:
@@ -75,6 +78,25 @@ def with_nulls(document: Any, paths: Iterable[Path]) -> Any:
 
 def place(path: Path) -> str:
     return repr(".".join(map(str, path))) if path else "the document"
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two values for one key, a client may read the one that was not checked."""
+    members = dict(pairs)
+    if any(members[key] != value for key, value in pairs):
+        raise ValueError("a key has two values")
+    return members
+
+
+@cache
+def _exact(kind: type[Validator]) -> Any:
+    """In floats, 19.9 is no multiple of 0.01."""
+
+    def multiple_of(validator: Validator, step: Any, value: Any, _: Any) -> Iterator[Exception]:
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError("it is no multiple")
+
+    return extend(kind, {"multipleOf": multiple_of})
 
 
 def _is_too_deep(value: object, depth: int = 0) -> bool:

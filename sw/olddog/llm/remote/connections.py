@@ -4,6 +4,7 @@ import json
 import socket
 import ssl
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
@@ -92,8 +93,8 @@ class Response:
                 received = self._http.read1(1 << 16, decode_content=is_compressed)
                 *lines, rest = (rest + (received or b"\n\n")).split(b"\n")
                 for line in lines:
-                    if line.startswith(b"data:"):
-                        data.append(line[5:].strip())
+                    if line.startswith((b"data:", BOM_UTF8 + b"data:")):
+                        data.append(line.partition(b":")[2].strip())
                     elif not line.strip():
                         self._gone.check()
                         yield b"\n".join(data)
@@ -140,7 +141,8 @@ class Connections:
             "ssl_context": truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
         }
         proxy = getproxies().get(parts.scheme) or getproxies().get("all")
-        if proxy and not own and not proxy_bypass(parts.netloc):
+        # NO_PROXY may name a port, and names an IPv6 address without its brackets.
+        if proxy and not own and not any(map(proxy_bypass, (parts.netloc, parts.hostname or ""))):
             self._pool: urllib3.PoolManager = _through(proxy, options)
         else:
             self._pool = urllib3.PoolManager(**options)
@@ -155,7 +157,7 @@ class Connections:
         data = (
             None if body is None else json.dumps(body, ensure_ascii=False).encode(errors="replace")
         )
-        attempt = 0
+        attempt, stale = 0, 0
         while True:
             gone.check()
             with ExitStack() as stack:
@@ -163,7 +165,9 @@ class Connections:
                 try:
                     response.receive(self._pool, "POST" if data else "GET", url, data)
                 except (Broken, Refused, Silent) as error:
-                    if isinstance(error, Broken) and response.was_kept:
+                    is_stale = isinstance(error, Broken) and response.was_kept
+                    if is_stale and stale < _KEPT_CONNECTIONS:
+                        stale += 1  # a redirect that fails may do so on a sound connection
                         continue  # llama.cpp hangs up after each stream, and does not say so
                     if attempt == self._retries or not error.may_pass:
                         raise
@@ -176,12 +180,15 @@ class Connections:
 
 
 def _through(proxy: str, options: Mapping[str, Any]) -> urllib3.ProxyManager:
-    parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+    try:
+        parts = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+    except ValueError:  # its message may quote a password
+        raise OlddogError("the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is no URL") from None
     if parts.scheme not in ("http", "https"):
         raise OlddogError(f"a {parts.scheme} proxy is not supported: name the server in NO_PROXY")
-    login = parts.username and unquote(f"{parts.username}:{parts.password or ''}")
+    login = parts.auth and unquote(parts.auth if ":" in parts.auth else f"{parts.auth}:")
     headers = urllib3.make_headers(proxy_basic_auth=login)
-    return urllib3.ProxyManager(parts.geturl(), proxy_headers=headers, **options)
+    return urllib3.ProxyManager(parts.url, proxy_headers=headers, **options)
 
 
 def _pause_wanted(headers: Mapping[str, str]) -> float | None:

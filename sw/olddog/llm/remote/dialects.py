@@ -19,6 +19,7 @@ class Dialect:
     """Of a sequence, the next is tried when the server refuses one."""
 
     may_prefill: bool = True  # whether it is worth a probe
+    heeds_a_named_tool: bool = True
     prefill_fields: Fields = field(default_factory=dict)
     grammar_field: tuple[str, ...] = ()  # the path to a GBNF grammar in a request
     limit_fields: Sequence[str] = ("max_tokens", "max_completion_tokens")
@@ -45,6 +46,7 @@ _VLLM = Dialect(
 # By a model's `owned_by`. Any other server, such as Ollama, gets no field beyond OpenAI's own.
 _BY_OWNER = {
     "llamacpp": Dialect(
+        heeds_a_named_tool=False,  # it takes such a choice for "auto"
         grammar_field=("grammar",),
         least_thinking=(_BY_TEMPLATE,),
         usage_fields=(_USAGE_AT_THE_END | {"timings_per_token": True},),

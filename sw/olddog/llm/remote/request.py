@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from olddog_implants.errors import OlddogError
 
@@ -36,7 +37,11 @@ class Request:
         if self.so_far:
             messages += [Message("assistant", self.so_far), *([] if self.prefills else [GO_ON])]
         prefill = dialect.prefill_fields if self.prefills else {}
-        return {"messages": list(map(_spelled, messages)), "stream": True, **prefill, **self._tools}
+        tools, choice = self._tools, self.job.tool_choice
+        if tools and isinstance(choice, Mapping) and not dialect.heeds_a_named_tool:
+            named = [each for each in self.job.tools if _name(each) == _name(choice)]
+            tools = {**tools, "tools": named, "tool_choice": "required"}
+        return {"messages": list(map(_spelled, messages)), "stream": True, **prefill, **tools}
 
     def wishes(self, dialect: Dialect) -> list[Wish]:
         wishes = [
@@ -70,6 +75,10 @@ class Request:
             return {}
         options = {"tool_choice": job.tool_choice, "parallel_tool_calls": job.parallel_tool_calls}
         return {"tools": list(job.tools)} | {k: v for k, v in options.items() if v is not None}
+
+
+def _name(tool: Mapping[str, Any]) -> object:
+    return tool["function"]["name"]
 
 
 def _spelled(message: Message) -> dict[str, object]:

@@ -131,8 +131,12 @@ def test_a_call_that_follows_a_query_without_evidence_is_dropped(checked):
     assert essence(reply.choices[0]) == ("What is the weight in kg?", None, [], "stop")
 
 
-def test_a_chosen_call_with_an_invented_price_is_made_again_after_a_lookup(site):
-    wrong, right = (calling("book", json.dumps({"price": p, "count": 1})) for p in (9, 12.2))
+@pytest.mark.parametrize(
+    "arguments",
+    ['{"price": 9}', '{"price": 9, "price": null}', '{"price": 9, "count": NaN}', "{'price': 9,}"],
+)
+def test_a_chosen_call_with_an_invented_price_is_made_again_after_a_lookup(site, arguments):
+    wrong, right = calling("book", arguments), calling("book", '{"price": 12.2, "count": 1}')
     site.script(wrong, [QUERY], [STOP], right)
     [call] = site.say(QUESTION, tools=[tool("book")]).choices[0].message.tool_calls
     assert json.loads(call.function.arguments) == {"price": 12.2, "count": 1}
