@@ -163,6 +163,20 @@ def test_the_values_of_one_result_stay_together(tmp_path):
         places(check, {"all": [{"shop": "North", "price": 3}, {"shop": "South", "price": 5}]}) == ""
     )
     assert places(check, {"all": [{"shop": "North", "price": 5}]}) == "all.0.price"
+    assert places(check, {"North": 3, "South": {"price": 5}}) == ""
+    assert places(check, {"North": {"price": 5}}) == "North.price"
+    assert places(check, {"all": [{"store": "South", "price": 5}]}) == ""
+    assert places(check, {"all": [{"price": 3, "store": "South"}]}) == "all.0.price all.0.store"
+    assert places(check_of(implant, "The price of the fruit mango?"), {"store": "South"}) == "store"
+
+
+def test_a_time_is_checked_as_a_whole(tmp_path):
+    rows = "time,band,until\n07:00-19:59,peak,20:00\n20:00-06:59,night,07:00\n"
+    types = {"time": "time", "until": "time"}
+    implant = compiled(tmp_path, rows, outputs=["band", "until"], types=types)
+    check = check_of(implant, "Which band is the time 8.30 pm?")
+    assert places(check, {"until": "07:00", "note": "At 20:30 it is night, up to 7 am."}) == ""
+    assert places(check, {"ends": "07:30", "note": "It ends at 7 pm."}) == "ends note"
 
 
 def test_a_name_that_the_table_lacks_may_stand_for_the_others(tmp_path):

@@ -11,17 +11,16 @@ from functools import cached_property
 from typing import Any
 
 from olddog_implants.schema.notation import name_key
-from olddog_implants.support.unit_names import WORDLIKE_CURRENCIES, Unit, units_named
 from olddog_sim.reference.trigger import Trigger
 
 from ...evidence.cues.utterance import Utterance
-from ...evidence.recognisers.quantities.amounts import find_amounts
 from ...evidence.recognisers.quantities.units import parse_unit
 from ...evidence.recognisers.words import header_words, stems
-from ...evidence.retelling import contradicts, names_in, numbers_in
+from ...evidence.retelling import names_in, numbers_in
 from ...evidence.slots import Slot, Table
 from ..turn import Turn
 from .facts import Fact, codes_of, facts_of, is_named, mentions, number_in
+from .phrases import clashes, goes_against
 
 Path = tuple[str | int, ...]
 
@@ -119,10 +118,22 @@ class Check:
             return [f for f in rows if any(f.gives(each, value) for each in outputs)] or None
         if slots := self._named((key,), self._inputs):
             return [fact for fact in facts if any(fact.is_for(slot, value) for slot in slots)]
-        return (self._with_input(facts, value) or None) if isinstance(value, str) else None
+        if not isinstance(value, str):
+            return None
+        return self._with_input(facts, value) or self._with_result(facts, value)
+
+    def _with_result(self, facts: list[Fact], name: str) -> list[Fact] | None:
+        """Of several results, those that have this name, if any result has it."""
+        rows = [
+            fact
+            for fact in self.facts
+            if fact.table.implant.schema.has_several_results
+            and any(each.names and fact.gives(each, name) for each in self._outputs)
+        ]
+        return [fact for fact in facts if fact in rows] if rows else None
 
     def _under(self, facts: list[Fact], key: str) -> list[Fact] | None:
-        """The facts that a key such as `economy_price` leaves, if it has a value of an input."""
+        """The facts that a key such as `economy_price` leaves, if it has a value in it."""
         if self._named((key,), self._inputs + self._outputs):
             return None
         words = Utterance(_JOINT.sub(" ", key[:_LONGEST_READ]))
@@ -141,7 +152,7 @@ class Check:
                 own.codes[0] in codes[slot] for slot, own in fact.query.items() if slot in codes
             )
         ]
-        return fitting if codes else None
+        return fitting if codes else self._with_result(facts, key)
 
     def _with_input(self, facts: list[Fact], text: object) -> list[Fact]:
         return [fact for fact in facts if any(fact.has(slot, text) for slot in fact.query)]
@@ -182,7 +193,7 @@ class Check:
         if isinstance(value, bool) or name_key(str(value)) in _YES_OR_NO:
             return are_remarks and self._agrees(path, value, facts)
         last_word = "".join(header_words(_key(path))[-1:])
-        if _is_forced(facts, [o for o in self._outputs if not _clashes(last_word, o)], value):
+        if _is_forced(facts, [o for o in self._outputs if not clashes(last_word, o)], value):
             return True
         if (number := number_in(value)) is not None:
             return are_remarks and (number in self._numbers or bool(self._with_input(facts, value)))
@@ -212,12 +223,14 @@ class Check:
             return True
         if self._with_input(facts, text):
             return are_remarks or not any(o.names and _may_be(o, text) for o in self._outputs)
-        if any(_clashes(text, o) for f in facts for o in self._outputs if o.name in f.result):
+        if any(clashes(text, o) for f in facts for o in self._outputs if o.name in f.result):
+            return False
+        if self.is_on_topic and name_key(text) in self._collected:
             return False
         for sentence in self._sentences:
             text = text.replace(sentence, " ")
         if facts:
-            return not all(_contradicts(fact, text) for fact in facts) and (
+            return not all(goes_against(fact, text) for fact in facts) and (
                 len(facts) == 1 or set(numbers_in(text)) <= self._numbers
             )
         if not self.is_on_topic:
@@ -240,6 +253,14 @@ class Check:
         if (number := number_in(value)) is not None:
             return number in set(numbers_in(text))
         return not isinstance(value, bool) and name_key(str(value)) in name_key(text)
+
+    @cached_property
+    def _collected(self) -> set[str]:
+        """An output with several results has whole lists as its names. These are their parts."""
+        schemas = [table.implant.schema for table in set(self._tables.values())]
+        outputs = [field for each in schemas if each.has_several_results for field in each.outputs]
+        lists = [name for field in outputs if field.vocabulary for name in field.vocabulary.codes]
+        return {name_key(name) for each in lists for name in each.split(", ")}
 
     @cached_property
     def _numbers(self) -> set[object]:
@@ -268,43 +289,6 @@ def _may_be(output: Slot, value: object) -> bool:
     if not output.names or not isinstance(value, str):
         return True
     return name_key(value) in map(name_key, output.names)
-
-
-def _clashes(text: str, output: Slot) -> bool:
-    """Whether it names another unit for the same kind of quantity, as `usd` does for euros."""
-    own, units = output.unit, units_named(text.strip())
-    alike = [each for each in units if own and each.kind == own.kind]
-    is_a_word = text.upper() in map(str.upper, WORDLIKE_CURRENCIES) and not text.isupper()
-    return bool(alike) and not is_a_word and not any(_may_be_one(own, each) for each in alike)
-
-
-def _may_be_one(unit: Unit | None, other: Unit | None) -> bool:
-    return not (unit and other and set(unit.meanings).isdisjoint(other.meanings))
-
-
-def _misprices(fact: Fact, text: str) -> bool:
-    """A sum of money must be the value of a field that may be in that currency."""
-    values = [(slot.unit, own.text) for slot, own in fact.query.items()] + [
-        (Slot(fact.table.implant, field).unit, str(fact.result.get(field.name)))
-        for field in fact.table.implant.schema.outputs
-    ]
-    return any(
-        not any(
-            number in set(numbers_in(value)) and _may_be_one(own, unit)
-            for number, unit in amount.readings
-            for own, value in values
-        )
-        for amount in find_amounts(text)
-        if amount.readings and all(unit and unit.is_money for _, unit in amount.readings)
-    )
-
-
-def _contradicts(fact: Fact, text: str) -> bool:
-    words = Utterance(text)
-    for each, code in mentions(fact.table, words):
-        if each.slot.unit and code in fact.query[each.slot].codes:
-            text = text.replace(words.quote(each.place), fact.query[each.slot].text)
-    return _misprices(fact, text) or contradicts(fact.table, fact.query, fact.word, text)
 
 
 def _key(path: Path) -> str:

@@ -96,7 +96,7 @@ def _exact(kind: type[Validator]) -> Any:
         if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
             yield ValidationError("it is no multiple")
 
-    return extend(kind, {"multipleOf": multiple_of})
+    return extend(kind, {"multipleOf": multiple_of})  # type: ignore[no-untyped-call]
 
 
 def _is_too_deep(value: object, depth: int = 0) -> bool:
