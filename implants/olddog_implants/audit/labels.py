@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from ..diagram.diagram import Reading, word_bits_for
 from ..errors import Fault
 from ..schema.fields import Field, Schema
-from ..schema.terms import input_label as input_label
-from ..schema.terms import query_label as query_label
 from ..schema.terms import spell_terms
 
 

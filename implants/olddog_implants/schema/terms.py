@@ -174,9 +174,9 @@ def parse_names(
         if code is None:
             if field:
                 _check_given(field, name)
-            takes_any = field and field.unlisted is not None and name_key(name)
-            if field and takes_any and (on_device or not vocabulary.spellings.resembles(name)):
-                return field.unlisted or 0
+                is_new = name_key(name) and (on_device or not vocabulary.spellings.resembles(name))
+                if is_new and field.unlisted is not None:
+                    return field.unlisted
             cause = f"{name.strip(BLANKS)!r} is not among the {vocabulary.name}"
             raise QueryError(Fault.NAME, cause)
         word |= code

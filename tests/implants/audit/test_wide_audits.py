@@ -6,7 +6,7 @@ import pytest
 
 import olddog
 from olddog_implants.audit.diff.diff import compare
-from olddog_implants.audit.labels import query_label, toggle_label
+from olddog_implants.audit.labels import toggle_label
 from olddog_implants.audit.summary import summarise
 from olddog_implants.audit.verify import find_counterexample
 from olddog_implants.bdd.space import Space
@@ -14,6 +14,7 @@ from olddog_implants.compiler.bdd_to_diagram import bdd_to_diagram
 from olddog_implants.queries.lines import answer_queries, parse_query
 from olddog_implants.schema.fields import Field, Schema, Vocabulary
 from olddog_implants.schema.scale import Scale
+from olddog_implants.schema.terms import query_label
 from tests.support.wide_rules import MaskedRules, single_addresses
 
 LIMIT = 1 << 18

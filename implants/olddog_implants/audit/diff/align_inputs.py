@@ -21,9 +21,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.schema.fields import Field, Vocabulary
 from olddog_implants.schema.notation import escape, name_key
 from olddog_implants.schema.scale import AT_LEAST, AT_MOST, LAST_DAY, Scale
-from olddog_implants.schema.terms import spell_value
-
-from ..labels import input_label
+from olddog_implants.schema.terms import input_label, spell_value
 
 
 class Encoding(NamedTuple):

@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
+from olddog_implants.schema.terms import query_label
 
-from ..labels import answer_label, bit_label, printable, query_label, toggle_label
+from ..labels import answer_label, bit_label, printable, toggle_label
 from .text import walk
 
 MAX_NODES = 200

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from olddog_implants.diagram.diagram import TERMINAL, Diagram
 from olddog_implants.implant import Implant
+from olddog_implants.schema.terms import query_label
 
-from ..labels import aligned, answer_label, bit_label, printable, query_label, toggle_label
+from ..labels import aligned, answer_label, bit_label, printable, toggle_label
 
 
 class Step(NamedTuple):

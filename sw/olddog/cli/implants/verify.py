@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from olddog_implants.audit.describe_fields import schema_changes
 from olddog_implants.audit.diff.diff import compare
-from olddog_implants.audit.labels import answer_label, printable, query_label
+from olddog_implants.audit.labels import answer_label, printable
 from olddog_implants.audit.verify import Counterexample, find_counterexample
 from olddog_implants.compiler.compile import check_node_limit
 from olddog_implants.compiler.source import Source
@@ -13,6 +13,7 @@ from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.loading import compile, is_ready, load
 from olddog_implants.schema.notation import dotted
+from olddog_implants.schema.terms import query_label
 
 from ..options.source import (
     add_node_limit,
