@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..schema.declarations import Declarations
 from ..schema.fields import Field, Schema
 from ..schema.notation import MAX_TEXT_BYTES, escape
-from ..schema.terms import spell_value
+from ..schema.terms import required_inputs, spell_value
 from ..support.messages import shown
 
 _BETWEEN_TERMS = len("; ")
@@ -15,9 +15,8 @@ def size_warnings(name: str, schema: Schema, declarations: Declarations) -> Iter
     """Queries are measured as olddog writes them, with the shortest value of each other input."""
     terms = {field.name: _term_sizes(field, declarations) for field in schema.inputs}
     required = {
-        field.name: min(terms[field.name].values()) + _BETWEEN_TERMS
-        for field in schema.inputs
-        if not field.is_flags and field.name not in declarations.defaults
+        field_name: min(terms[field_name].values()) + _BETWEEN_TERMS
+        for field_name in required_inputs(schema.inputs, declarations)
     }
     total = sum(required.values())
     if total - _BETWEEN_TERMS > MAX_TEXT_BYTES:

@@ -120,8 +120,7 @@ class Field:
         """Whether its codes, or the values that they stand for, pass a word."""
         if self.scale and self.scale.prefix:
             return True
-        least = self.scale.minimum if self.scale else 0
-        return self.bits > WORD_BITS or max(-least, least + self.top) > WORD_MAX
+        return self.bits > WORD_BITS or largest_steps(self) > WORD_MAX
 
     def extract(self, word: int) -> int:
         return word >> self.shift & self.top
@@ -214,3 +213,9 @@ def _pack(fields: Sequence[Field], side: str) -> tuple[Field, ...]:
         shift -= field.bits
         packed.append(replace(field, shift=shift))
     return tuple(packed)
+
+
+def largest_steps(field: Field) -> int:
+    """How far from zero its values go, in units of their last decimal place."""
+    least = field.scale.minimum if field.scale else 0
+    return max(-least, least + field.top)

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import Fault, QueryError
 from .declarations import Declarations
 from .fields import Field
-from .terms import NOT_GIVEN, as_written, find_field
+from .terms import as_written, find_field, left_out_text
 
 # By name, since pandas is optional.
 _NULL_TYPES = ("NoneType", "NAType", "NaTType")
@@ -32,7 +32,7 @@ def given_text(field: Field, value: object, declared: Declarations) -> str:
     if type(value).__name__ in _NULL_TYPES:
         if value is None and _is_name(field, "None", declared):
             return "None"
-        return declared.defaults.get(field.name, "" if field.is_flags else NOT_GIVEN)
+        return left_out_text(field, declared)
     if isinstance(value, float | np.floating | Decimal):
         return _number_text(field, value, declared)
     if isinstance(value, datetime.datetime) and field.kind == "dates":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Address, IPv6Network
 
 from ..errors import Fault, QueryError
@@ -111,8 +112,22 @@ def term_codes(
 
 def find_field(fields: Sequence[Field], name: str) -> Field | None:
     """In any letter case and normal form."""
-    index = Spellings({field.name: index for index, field in enumerate(fields)}).find(name)
+    index = _places(tuple(field.name for field in fields)).find(name)
     return None if index is None else fields[index]
+
+
+@lru_cache(256)
+def _places(names: tuple[str, ...]) -> Spellings[int]:
+    return Spellings({name: index for index, name in enumerate(names)})
+
+
+def required_inputs(fields: Iterable[Field], declared: Declarations) -> list[str]:
+    return [f.name for f in fields if not (f.is_flags or f.name in declared.defaults)]
+
+
+def left_out_text(field: Field, declared: Declarations) -> str:
+    """What a null or an empty cell stands for, as a query writes it."""
+    return declared.defaults.get(field.name, "" if field.is_flags else NOT_GIVEN)
 
 
 def as_written(value: object) -> str:

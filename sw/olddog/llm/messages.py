@@ -54,6 +54,14 @@ def as_dicts(messages: Sequence[Message]) -> list[dict[str, str]]:
     return [{"role": message.role, "content": message.content} for message in messages]
 
 
+def calls_as_dicts(calls: Sequence[ToolCall]) -> list[dict[str, object]]:
+    """As chat completions spell them."""
+    return [
+        {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
+        for c in calls
+    ]
+
+
 def takes_system(render: Callable[[Sequence[Message]], str]) -> bool:
     """A chat template that has no system role refuses such a message, or silently drops it."""
     try:

@@ -9,7 +9,7 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 from olddog_implants.implant import Implant
 from olddog_implants.schema.declarations import Declarations
-from olddog_implants.schema.fields import Field
+from olddog_implants.schema.fields import Field, largest_steps
 from olddog_implants.schema.notation import WORD_BITS
 from olddog_implants.schema.results import Result, Value
 from olddog_implants.schema.terms import spell_value
@@ -84,8 +84,7 @@ def answer_as_json(implant: Implant, answer: Result | list[Result]) -> Json:
 
 def _is_long(field: Field) -> bool:
     """Whether its numbers can have more digits than a double."""
-    least = field.scale.minimum if field.scale else 0
-    return max(-least, least + field.top) >= _EXACT_IN_JSON
+    return largest_steps(field) >= _EXACT_IN_JSON
 
 
 def _input(field: Field) -> Json:

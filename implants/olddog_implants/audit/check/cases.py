@@ -16,6 +16,7 @@ from olddog_implants.schema.terms import (
     find_field,
     pack_terms,
     parse_value,
+    required_inputs,
     spell_terms,
 )
 from olddog_implants.sources.tables.formats import read_grid
@@ -84,7 +85,7 @@ def run_cases(implant: Implant, path: Path, given: Mapping[str, Any]) -> Cases:
     """`given` has the options with which the implant's source is read."""
     schema, declared = implant.schema, implant.declarations
     options = TableOptions.checked({name: given.get(name) for name in _SHARED_OPTIONS})
-    needed = [f.name for f in schema.inputs if not (f.is_flags or f.name in declared.defaults)]
+    needed = required_inputs(schema.inputs, declared)
     grid = read_grid(
         path, needed, options, fields={f.name: f for f in schema.outputs + schema.inputs}
     )

@@ -14,7 +14,7 @@ from ...errors import Fault, OlddogError, QueryError
 from ...implant import Implant
 from ...schema.fields import Field
 from ...schema.results import items_of, python_value
-from ...schema.terms import find_field, pack_terms
+from ...schema.terms import find_field, pack_terms, required_inputs
 from ...support.messages import shown
 from .codes import FAULTS, Encoder
 from .column import Column, Output, of_array, of_objects, with_nulls
@@ -47,11 +47,6 @@ def ask_many(implant: Implant, given: Any) -> Any:
     return arrays
 
 
-def required_inputs(implant: Implant) -> list[str]:
-    defaults = implant.declarations.defaults
-    return [f.name for f in implant.schema.inputs if not (f.is_flags or f.name in defaults)]
-
-
 def match_columns(implant: Implant, headers: Sequence[object]) -> dict[Field, int]:
     """Where each input stands among the headers, in their order. Other columns may be there too."""
     inputs = implant.schema.inputs
@@ -63,7 +58,7 @@ def match_columns(implant: Implant, headers: Sequence[object]) -> dict[Field, in
     unused = [shown(str(each)) for at, each in enumerate(headers) if at not in places.values()]
     for field in (field for field in inputs if field not in places):
         lack = f"there is no column for {shown(field.name)}"
-        if not places or field.name in required_inputs(implant):
+        if not places or field.name in required_inputs(inputs, implant.declarations):
             known = ", ".join(field.name for field in inputs)
             raise QueryError(Fault.FIELD, f"{lack}; the inputs are {known}")
         if unused:  # one of which may be this input, misspelt

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...schema.fields import Field
+from ...schema.fields import Field, largest_steps
 from ...schema.scale import Scale
 
 Places = NDArray[np.intp]
@@ -89,8 +89,3 @@ def with_nulls(values: NDArray[Any], is_null: NDArray[np.bool_]) -> Column:
 def holds_machine_integers(field: Field) -> bool:
     scale = field.scale or Scale()
     return field.kind == "numbers" and not scale.places and largest_steps(field) < 1 << 63
-
-
-def largest_steps(field: Field) -> int:
-    least = field.scale.minimum if field.scale else 0
-    return max(-least, least + field.top)

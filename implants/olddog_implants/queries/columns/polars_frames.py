@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ...schema.fields import Field
+from ...schema.fields import Field, largest_steps
 from ...schema.python_values import as_text
 from ...schema.results import items_of
 from .column import (
@@ -15,7 +15,6 @@ from .column import (
     Column,
     Output,
     holds_machine_integers,
-    largest_steps,
     of_objects,
     with_nulls,
 )

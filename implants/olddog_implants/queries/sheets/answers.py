@@ -13,13 +13,14 @@ from ...diagram.words import kind_for
 from ...errors import Fault, OlddogError, QueryError
 from ...implant import Implant
 from ...schema.notation import unescape
-from ...schema.terms import pack_terms, spell_value
+from ...schema.terms import pack_terms, required_inputs, spell_value
 from ...sources.tables.formats import read_grid
 from ...sources.tables.query_cells import QueryColumn
-from ...sources.tables.read.cell_text import Unreadable, clean
+from ...sources.tables.read.cell_text import clean
 from ...sources.tables.read.grid import Row
 from ...sources.tables.read.options import TableOptions
-from ..columns.ask_many import FAULT_COLUMN, match_columns, required_inputs, unused_name
+from ...sources.tables.read.table import is_filled
+from ..columns.ask_many import FAULT_COLUMN, match_columns, unused_name
 
 _DECIMAL_COMMA = re.compile(r" *[+-]?[0-9]+,[0-9]+ *")
 
@@ -30,7 +31,8 @@ class AnsweredTable:
     def __init__(self, implant: Implant, path: Path, options: TableOptions) -> None:
         self._implant, inputs = implant, implant.schema.inputs
         fields = {field.name: field for field in inputs}
-        grid = read_grid(path, required_inputs(implant), options, least_columns=1, fields=fields)
+        needed = required_inputs(inputs, implant.declarations)
+        grid = read_grid(path, needed, options, least_columns=1, fields=fields)
         for warning in grid.doubts + grid.warnings:
             _log.warning("%s", warning)
         self._grid, self._headers = grid, [clean(cell) for cell in grid.header.cells]
@@ -50,8 +52,7 @@ class AnsweredTable:
 
     def _is_a_query(self, cells: list[str]) -> bool:
         """Files that were joined end to end repeat their header."""
-        is_filled = any(isinstance(cell, Unreadable) or clean(cell) for cell in cells)
-        return is_filled and cells != self._grid.header.cells
+        return any(map(is_filled, cells)) and cells != self._grid.header.cells
 
     def _answer_all(self) -> list[list[str] | QueryError]:
         implant, covered = self._implant, self._implant.diagram.covered_mask

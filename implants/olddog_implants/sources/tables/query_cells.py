@@ -9,7 +9,7 @@ from olddog_implants.schema.declarations import Declarations
 from olddog_implants.schema.fields import Field
 from olddog_implants.schema.notation import escape, parse_dotted
 from olddog_implants.schema.python_values import as_text
-from olddog_implants.schema.terms import NOT_GIVEN, parse_value
+from olddog_implants.schema.terms import left_out_text, parse_value
 from olddog_implants.support.messages import shown
 
 from .formats.frames import duration_text
@@ -58,7 +58,7 @@ class QueryColumn:
         if isinstance(cell, Unreadable):
             raise CellError(cell.cause)
         if not text:
-            return self._declared.defaults.get(field.name, "" if field.is_flags else NOT_GIVEN)
+            return left_out_text(field, self._declared)
         if not (field.vocabulary and field.vocabulary.code(text) is not None):
             if isinstance(cell, Rounded) or _SHORTENED.fullmatch(text):
                 raise CellError("may have lost digits in a spreadsheet; enter it again as text")

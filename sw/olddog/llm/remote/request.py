@@ -8,6 +8,7 @@ from typing import Any
 from olddog_implants.errors import OlddogError
 
 from ..interface import Job, Message, Schema
+from ..messages import calls_as_dicts
 from .dialects import Dialect, Fields
 from .gbnf import to_gbnf
 from .resuming import GO_ON
@@ -84,10 +85,7 @@ def _name(tool: Mapping[str, Any]) -> object:
 def _spelled(message: Message) -> dict[str, object]:
     spelled: dict[str, object] = {"role": message.role, "content": message.content}
     if message.tool_calls:
-        spelled["tool_calls"] = [
-            {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-            for c in message.tool_calls
-        ]
+        spelled["tool_calls"] = calls_as_dicts(message.tool_calls)
     if message.tool_call_id is not None:
         spelled["tool_call_id"] = message.tool_call_id
     return spelled

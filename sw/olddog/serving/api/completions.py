@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from ...chat.turn import Turn
+from ...llm.messages import calls_as_dicts
 from ...runtime.spans import Span
 from .chat_request import ChatRequest
 from .prompt_request import PromptRequest
@@ -54,12 +55,12 @@ class ChatCompletions(_Completions):
     def closing(self, turn: Turn) -> Iterator[bytes]:
         if turn.refusal:
             yield self._chunk({"refusal": turn.refusal})
-        for index, call in enumerate(_calls(turn)):
+        for index, call in enumerate(calls_as_dicts(turn.calls)):
             yield self._chunk({"tool_calls": [{"index": index, **call}]})
         yield from super().closing(turn)
 
     def _message(self, text: str, turn: Turn) -> dict[str, Any]:
-        more = {"tool_calls": _calls(turn), "refusal": turn.refusal}
+        more = {"tool_calls": calls_as_dicts(turn.calls), "refusal": turn.refusal}
         more = {name: value for name, value in more.items() if value}
         return {"message": {"role": "assistant", "content": text or (None if more else ""), **more}}
 
@@ -76,13 +77,6 @@ class TextCompletions(_Completions):
 
     def _delta(self, delta: dict[str, Any]) -> dict[str, Any]:
         return {"text": delta.get("content", ""), "logprobs": None}
-
-
-def _calls(turn: Turn) -> list[dict[str, Any]]:
-    return [
-        {"id": c.id, "type": "function", "function": {"name": c.name, "arguments": c.arguments}}
-        for c in turn.calls
-    ]
 
 
 def _finish_reason(turn: Turn) -> str:

@@ -10,11 +10,11 @@ from itertools import product
 from olddog_implants.errors import OlddogError
 from olddog_implants.support.messages import shown
 
-from ..read.cell_text import CellError, Unreadable, clean, loose_key
+from ..read.cell_text import CellError, clean, loose_key
 from ..read.grid import Grid
 from ..read.numerals import Span, is_long
 from ..read.options import TableOptions
-from ..read.table import Column, Table, find_column
+from ..read.table import Column, Table, find_column, is_filled
 from ..read.unary_tests import DASH
 
 NOTES = re.compile(r"(notes?|comments?|remarks?)")
@@ -123,7 +123,7 @@ def _left_out(grid: Grid, candidates: list[int], declared: list[int]) -> dict[in
         if not others:
             break
         notes = NOTES.fullmatch(loose_key(grid.header.cells[index]))
-        if not any(clean(cell) or isinstance(cell, Unreadable) for cell in cells(index)):
+        if not any(map(is_filled, cells(index))):
             reasons[index] = "is empty"
         elif notes and not tells_rows_apart(index, others):
             reasons[index] = "is taken for notes"
